@@ -22,6 +22,8 @@ from aicode_guard.results import Detection, Generator, RegionResult, Verdict, pr
 from aicode_guard.source import Source, check_scorable
 from aicode_guard.text import decode, normalise
 
+_WHITE_SPACE = b" \t\n\r\f\v"
+
 
 class Detector:
     """Load it once and use it for many texts."""
@@ -60,7 +62,7 @@ class Detector:
         outlines: list[Outline | SourceError] = []
         for source in sources:
             try:
-                outlines.append(outline(source))
+                outlines.append(outline(source, keep_tree=self.ensemble.panel.reads_trees))
             except SourceError as error:
                 outlines.append(error)
         judged = iter(self.judge([item for item in outlines if isinstance(item, Outline)]))
@@ -112,7 +114,7 @@ def _detection(
     for region in item.regions:
         region_odds, region_verdict = by_line.get(region.lines.start, (0.0, Verdict.UNCERTAIN))
         left_out = region.lines.start in item.left_out
-        content = b"".join(region.content[0].split())
+        content = region.content[0].translate(None, _WHITE_SPACE)
         regions.append(
             RegionResult(
                 start_line=region.lines.start + 1,

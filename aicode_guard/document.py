@@ -16,7 +16,7 @@ _HIDDEN = bytes([HIDDEN_BYTE])
 _INVISIBLE = _HIDDEN + b" \t\n\f\v"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Document:
     language: str
     tree: Tree
@@ -37,6 +37,10 @@ class Document:
         source = self.source
         shown = (source[a:b].lstrip(_INVISIBLE) != b"" for a, b in pairwise(self.line_starts))
         return list(accumulate(shown, initial=0))
+
+    def drop_tree(self) -> None:
+        """The tree is most of a document's memory, and the next parse is faster in its place."""
+        del self.tree
 
     def size(self, start: int, stop: int) -> int:
         """How many of these lines are neither blank nor hidden."""

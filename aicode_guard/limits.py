@@ -23,16 +23,21 @@ class Budget:
     def __init__(self) -> None:
         # This thread's time, so that neither a busy machine nor other threads use it up.
         self._deadline = time.thread_time() + MAX_PARSE_SECONDS
+        self._earliest_end = time.monotonic() + MAX_PARSE_SECONDS
         self._steps = 0
 
     def stops_parser(self, _offset: int, _has_error: bool) -> bool:
         """tree-sitter's progress callback."""
         self._steps += _STEPS_PER_CALLBACK
-        return self._steps > MAX_PARSE_STEPS or time.thread_time() > self._deadline
+        return self._steps > MAX_PARSE_STEPS or self._is_late()
 
     def check(self) -> None:
-        if time.thread_time() > self._deadline:
+        if self._is_late():
             raise self.refusal()
+
+    def _is_late(self) -> bool:
+        # The wall clock comes first because it needs no system call.
+        return time.monotonic() > self._earliest_end and time.thread_time() > self._deadline
 
     def refusal(self) -> SourceError:
         if self._steps > MAX_PARSE_STEPS:

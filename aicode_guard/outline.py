@@ -31,7 +31,7 @@ class Outline:
         ]
 
 
-def outline(source: Source) -> Outline:
+def outline(source: Source, keep_tree: bool = True) -> Outline:
     budget = Budget()
     document = parse(source.text, source.dialect, budget)
     regions = split(document)
@@ -39,11 +39,16 @@ def outline(source: Source) -> Outline:
         check_region_length(region.lines, document.line_starts)
     ignored = _ignored(document, regions, source.void_directives, budget)
     if source.only is None:
-        return Outline(document.language, document.line_count, regions, ignored)
-    starts = [region.lines.start for region in regions]
-    regions = narrowed(regions, source.only)
-    left_out = {r.lines.start for r in regions if _start_of(r.lines.start, starts) in ignored}
-    return Outline(document.language, document.line_count, regions, left_out=left_out)
+        found = Outline(document.language, document.line_count, regions, ignored)
+    else:
+        starts = [region.lines.start for region in regions]
+        document = document.showing_only(source.only)
+        kept = narrowed(regions, document, source.only)
+        left_out = {r.lines.start for r in kept if _start_of(r.lines.start, starts) in ignored}
+        found = Outline(document.language, document.line_count, kept, left_out=left_out)
+    if not keep_tree:
+        document.drop_tree()
+    return found
 
 
 def _start_of(line: int, starts: list[int]) -> int:

@@ -74,6 +74,8 @@ def parse(text: str, dialect: str, budget: Budget | None = None) -> Document:
             document.directives[line] = found[1].decode()
             start, end, _ = spans[bisect_left(spans, (found.start(),)) - 1]
             hidden.append((max(start, line_starts[line]), min(end, line_starts[line + 1] - 1)))
+    if not hidden:
+        return document
     return document.hiding(_with_its_space(source, *span) for span in dict.fromkeys(hidden))
 
 

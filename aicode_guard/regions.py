@@ -97,9 +97,8 @@ def _lines_needed_before(part: _Part, previous: _Part, document: Document) -> in
     return MIN_LINES if at_edge else USUAL_LINES
 
 
-def narrowed(regions: list[Region], runs: Sequence[range]) -> list[Region]:
+def narrowed(regions: list[Region], document: Document, runs: Sequence[range]) -> list[Region]:
     """The regions that hold any of the ascending runs of lines, cut down to those lines."""
-    document = regions[0].document.showing_only(runs)
     wanted = list(chain(*runs))
     kept = []
     for region in regions:

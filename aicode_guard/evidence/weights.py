@@ -113,7 +113,7 @@ def _token_weights(member: NgramMember, name: str, tokens: Tokens) -> Vector:
     located = list(located_ngrams(tokens, name))
     distinct, repeats = np.unique(np.concatenate([b for b, _ in located]), return_counts=True)
     (scale,) = Presence(np.array([0, len(distinct)]), distinct).scales(channel["damping"])
-    each = member.levels(name, distinct).ravel() * float(scale) * channel["scale"] / repeats
+    each = member.levels(name, distinct).ravel() * float(scale) * member.unit(name) / repeats
     weights = np.zeros(len(tokens.starts))
     for buckets, offsets in located:
         takers: NDArray[np.bool_] = tokens.byte_roles[offsets] != PAD_ROLE

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from aicode_guard.model.fusion import Evidence, Scores, Vector, file_row
+from aicode_guard.model.fusion import Evidence, Scores, Vector, file_rows
 
 
 @dataclass(frozen=True)
@@ -42,4 +42,4 @@ class SecondOpinion:
 
 
 def opinion_row(first: Scores, heavy: Evidence, extremes: Sequence[int]) -> Vector:
-    return np.append(first.whole, file_row(heavy, extremes))
+    return np.append(first.whole, file_rows([heavy], extremes))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicode_guard.model.folder import ModelFolder
-from aicode_guard.model.fusion import Evidence, file_row
+from aicode_guard.model.fusion import Evidence, file_rows
 from aicode_guard.model.members import Matrix, module_for
 
 ORIGIN, KIND, FAMILY = "origin", "kind", "family"
@@ -56,7 +56,7 @@ class Classifier:
         return combiner
 
     def rows(self, files: Sequence[Evidence]) -> Matrix:
-        return np.vstack([file_row(evidence, self.entry["extremes"]) for evidence in files])
+        return file_rows(files, self.entry["extremes"])
 
     def given_machine(self, files: Sequence[Evidence]) -> list[dict[str, float]]:
         """For files that are already flagged, the probabilities of the labels but `human`."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aicode_guard.model.members import Matrix
+from aicode_guard.views.tokens import Indices
 
 Vector = NDArray[np.float64]
 
@@ -19,7 +21,7 @@ class Evidence:
     """What the members measured in the regions of one file, in order."""
 
     rows: Matrix
-    sizes: NDArray[np.intp]
+    sizes: Indices
 
 
 @dataclass(frozen=True)
@@ -38,33 +40,42 @@ class Scores:
         return Scores(whole, self.own + shift, self.regions + shift)
 
 
-def _pool(rows: Matrix, weights: Vector, extremes: Sequence[int]) -> Matrix:
-    """From (groups, regions, columns) to a row for each group."""
-    total = weights.sum(axis=1, keepdims=True)
-    mean = (rows * weights[:, :, None]).sum(axis=1) / total
-    chosen = rows[:, :, list(extremes)]
-    return np.hstack(
-        [mean, chosen.max(axis=1), chosen.min(axis=1), np.log(total)], dtype=np.float32
-    )
+def _pool(rows: Matrix, weights: Vector, starts: Indices, extremes: Sequence[int]) -> Matrix:
+    """A row for each run of rows, from one start to the next."""
+    total = np.add.reduceat(weights, starts)[:, None]
+    mean = np.add.reduceat(rows * weights[:, None], starts) / total
+    chosen = rows[:, list(extremes)]
+    highest, lowest = np.maximum.reduceat(chosen, starts), np.minimum.reduceat(chosen, starts)
+    return np.hstack([mean, highest, lowest, np.log(total)], dtype=np.float32)
 
 
-def file_row(evidence: Evidence, extremes: Sequence[int]) -> Matrix:
+def _joined(files: Sequence[Evidence]) -> tuple[Matrix, Vector, Indices]:
+    """The rows and sizes of all regions, and where each file's begin."""
+    starts = np.cumsum([0, *(len(file.sizes) for file in files[:-1])])
+    sizes = np.concatenate([file.sizes for file in files], dtype=np.float64)
+    return np.concatenate([file.rows for file in files]), sizes, starts
+
+
+def file_rows(files: Sequence[Evidence], extremes: Sequence[int]) -> Matrix:
     """Each column's mean, the highest and the lowest of `extremes`, and the log of the size."""
-    row: Matrix = _pool(evidence.rows[None], evidence.sizes[None].astype(np.float64), extremes)[0]
-    return row
+    return _pool(*_joined(files), extremes)
 
 
-def pooled_rows(evidence: Evidence, extremes: Sequence[int]) -> Matrix:
-    """The fusion's inputs: the whole file, then each region, then each with its neighbours."""
-    rows, sizes = evidence.rows, evidence.sizes.astype(np.float64)
-    around = np.arange(len(rows))[:, None] + [-1, 0, 1]
-    present = around.clip(0, len(rows) - 1)
-    weights = sizes[present] * (around == present) * [_NEIGHBOUR_WEIGHT, 1, _NEIGHBOUR_WEIGHT]
+def pooled_rows(files: Sequence[Evidence], extremes: Sequence[int]) -> Matrix:
+    """The fusion's inputs: each file, then each region, then each region with its neighbours."""
+    rows, sizes, starts = _joined(files)
+    own = np.arange(len(rows))
+    around = own[:, None] + [-1, 0, 1]
+    shares = np.tile([_NEIGHBOUR_WEIGHT, 1, _NEIGHBOUR_WEIGHT], (len(rows), 1))
+    # At either end of its file, a region stands in for the missing neighbour, without weight.
+    for side, ends in ((0, starts), (2, starts - 1)):
+        around[ends, side], shares[ends, side] = own[ends], 0
+    present = around.ravel()
     return np.vstack(
         [
-            file_row(evidence, extremes),
-            _pool(rows[:, None], sizes[:, None], extremes),
-            _pool(rows[present], weights, extremes),
+            _pool(rows, sizes, starts, extremes),
+            _pool(rows, sizes, own, extremes),
+            _pool(rows[present], sizes[present] * shares.ravel(), 3 * own, extremes),
         ]
     )
 
@@ -84,11 +95,12 @@ class Fusion:
     def score(self, files: Sequence[Evidence]) -> list[Scores]:
         if not files:
             return []
-        inputs = [pooled_rows(evidence, self.extremes) for evidence in files]
-        raw = self.predict(np.vstack(inputs)).astype(np.float64).ravel()
+        raw = self.predict(pooled_rows(files, self.extremes)).astype(np.float64).ravel()
         log_odds = self.slope * raw + self.intercept
-        scores = []
-        for part in np.split(log_odds, np.cumsum([len(rows) for rows in inputs[:-1]], dtype=int)):
-            own, in_context = part[1:].reshape(2, -1)
-            scores.append(Scores(float(part[0]), own, (own + in_context) / 2))
-        return scores
+        own, in_context = log_odds[len(files) :].reshape(2, -1)
+        steadied = (own + in_context) / 2
+        spans = pairwise(accumulate((len(file.sizes) for file in files), initial=0))
+        return [
+            Scores(whole, own[start:stop], steadied[start:stop])
+            for whole, (start, stop) in zip(log_odds[: len(files)].tolist(), spans, strict=True)
+        ]

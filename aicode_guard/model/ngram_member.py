@@ -12,17 +12,16 @@ from aicode_guard.model.members import Batch, Matrix
 from aicode_guard.views.ngrams import BUCKET_BITS
 from aicode_guard.views.tokens import Hashes
 
-# A weight is stored as one byte that picks a level. Most weights are small, so the levels are
-# closest around zero.
-_STEPS = np.arange(256, dtype=np.uint8).view(np.int8) / np.float32(127)
-_LEVELS = (_STEPS * np.abs(_STEPS)).astype(np.float32)
+# A weight is stored as one signed byte, which is squared. Most weights are small, so the levels
+# lie closest around zero.
+_TOP_STEP = 127
 
 
 def quantise(weights: NDArray[np.floating]) -> tuple[bytes, float]:
     """A channel's weights as bytes, and the scale that restores them."""
     scale = float(np.abs(weights).max()) or 1.0
     steps = np.sign(weights) * np.sqrt(np.abs(weights) / scale)
-    return np.rint(127 * steps).astype(np.int8).tobytes(), scale
+    return np.rint(_TOP_STEP * steps).astype(np.int8).tobytes(), scale
 
 
 @dataclass(frozen=True)
@@ -34,25 +33,33 @@ class NgramMember:
 
     channels: Mapping[str, Mapping[str, Any]]
     bias: Matrix
-    tables: Mapping[str, NDArray[np.uint8]]
+    tables: Mapping[str, NDArray[np.int8]]
     """For each bucket and output, the weight with the n-gram's IDF multiplied in."""
     bits: int
     """A small table takes only this many of a bucket's leading bits."""
 
-    def levels(self, channel: str, buckets: Hashes) -> Matrix:
-        """The weights of n-grams, still to be multiplied by the channel's `scale`."""
+    def levels(self, channel: str, buckets: Hashes) -> NDArray[np.int16]:
+        """The weights of n-grams, as multiples of the channel's `unit`."""
         if self.bits < BUCKET_BITS:
             buckets = buckets >> np.uint32(BUCKET_BITS - self.bits)
-        return _LEVELS.take(self.tables[channel].take(buckets, axis=0))
+        steps = self.tables[channel].take(buckets, axis=0).astype(np.int16)
+        steps *= np.abs(steps)
+        return steps
+
+    def unit(self, channel: str) -> float:
+        return float(self.channels[channel]["scale"]) / _TOP_STEP**2
 
     def measure(self, batch: Batch) -> Matrix:
         parts = []
         for name, channel in self.channels.items():
             found = batch.ngrams(name)
             # No row is empty: each region holds at least the n-grams of its padding.
-            sums = np.add.reduceat(self.levels(name, found.buckets), found.starts[:-1])
-            scaled = sums.reshape(len(sums), -1) * found.scales(channel["damping"])[:, None]
-            parts.append(scaled * channel["scale"] - np.float32(channel["mean"]))
+            levels = self.levels(name, found.buckets)
+            wide_enough = np.min_scalar_type(-found.most * (_TOP_STEP + 1) ** 2)
+            sums = np.add.reduceat(levels, found.starts[:-1], dtype=wide_enough)
+            weights = sums.reshape(len(sums), -1).astype(np.float32) * self.unit(name)
+            scales = found.scales(channel["damping"])[:, None]
+            parts.append(weights * scales - np.float32(channel["mean"]))
         total: Matrix = np.sum(parts, axis=0) + self.bias
         if self.bias.size == 1:
             return np.hstack([total, *parts], dtype=np.float32)
@@ -63,6 +70,6 @@ class NgramMember:
 def load(folder: ModelFolder, entry: Mapping[str, Any], _device: str) -> NgramMember:
     channels = {channel["name"]: channel for channel in entry["channels"]}
     bias, bits = np.array(entry["bias"], np.float32), entry.get("bits", BUCKET_BITS)
-    tables = np.frombuffer(folder.read(entry["file"]), np.uint8)
+    tables = np.frombuffer(folder.read(entry["file"]), np.int8)
     by_channel = tables.reshape(len(channels), 1 << bits, *bias.shape)
     return NgramMember(channels, bias, dict(zip(channels, by_channel, strict=True)), bits)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,7 @@ class Seat:
 class Panel:
     def __init__(self, seats: Sequence[Seat], memory_for: MemoryFor = remember_neural) -> None:
         self.seats = {seat.entry["name"]: seat for seat in seats}
+        self.reads_trees = any(seat.entry["kind"] == "graph" for seat in seats)
         self._members: dict[str, Member] = {}
         for name, seat in self.seats.items():
             memory = memory_for(seat.folder, seat.entry)
@@ -70,6 +71,6 @@ class Panel:
             batch = waiting.pop()  # Dropped after use, with the views that it holds.
             for own, names in zip(parts, teams, strict=True):
                 own.append(np.hstack([self._members[name].measure(batch) for name in names]))
-        ends = np.cumsum([len(regions) for regions in files])[:-1]
-        sizes = [np.array([region.size for region in regions]) for regions in files]
-        return [list(map(Evidence, np.split(np.vstack(own), ends), sizes)) for own in parts]
+        sizes = np.array([region.size for regions in files for region in regions])
+        spans = [slice(*span) for span in pairwise(accumulate(map(len, files), initial=0))]
+        return [[Evidence(rows[s], sizes[s]) for s in spans] for rows in map(np.vstack, parts)]

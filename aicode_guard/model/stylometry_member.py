@@ -18,7 +18,7 @@ class StylometryMember:
     def measure(self, batch: Batch) -> Matrix:
         counts = count_habits(batch.tokens)
         sizes = np.array([max(region.size, 1) for region in batch.regions])
-        rates: Matrix = np.column_stack([counts[h] / sizes for h in self.habits]).astype(np.float32)
+        rates: Matrix = (np.array([counts[h] for h in self.habits]) / sizes).T.astype(np.float32)
         return rates
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from aicode_guard.errors import GuardError
 from aicode_guard.model.classifier import Classifier
 from aicode_guard.model.folder import MANIFEST, open_model, write_model
-from aicode_guard.model.fusion import file_row
+from aicode_guard.model.fusion import file_rows
 from aicode_guard.model.members import Matrix
 from aicode_guard.trainer.cases import Label
 from aicode_guard.trainer.combiners import Table
@@ -141,7 +141,7 @@ def _pool(
     extremes: Sequence[int], question: str, known: Sequence[str], cases: list[Measured]
 ) -> list[tuple[Label, Matrix]]:
     return [
-        (case.label, file_row(case.evidence, extremes))
+        (case.label, file_rows([case.evidence], extremes)[0])
         for case in cases
         if case.label.answer(question) in known
     ]

@@ -40,7 +40,7 @@ def fit_fusion(
     random = np.random.default_rng(plan.seed)
     chosen = []
     for sample in samples:
-        rows = pooled_rows(sample.evidence, extremes)
+        rows = pooled_rows([sample.evidence], extremes)
         chosen.append(rows[[0, *random.integers(1, len(rows), _PARTS_PER_SAMPLE)]])
     inputs, each = np.vstack(chosen), 1 + _PARTS_PER_SAMPLE
     labels = [sample.label for sample in samples]

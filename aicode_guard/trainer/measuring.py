@@ -83,7 +83,7 @@ class Team:
         version = None if self.split.is_test(chunk.repo) else fold
         seats = [_seat(member.folder(version), self.work.device) for member in self.members]
         panel = Panel(seats, stored_rows_in(self.work.path))
-        cases = chunk.load(with_trees=any(seat.entry["kind"] == "graph" for seat in seats))
+        cases = chunk.load(with_trees=panel.reads_trees)
         evidence = panel.evidence(list(panel.seats), [regions for _, regions in cases])
         return reduce([Measured(c[0], fold, e) for c, e in zip(cases, evidence, strict=True)])
 

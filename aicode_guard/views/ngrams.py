@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from aicode_guard.document import CODE, COMMENT, STRING
 from aicode_guard.regions import Region
 from aicode_guard.views import tokens as t
-from aicode_guard.views.tokens import Hashes, Indices, Tokens
+from aicode_guard.views.tokens import Flags, Hashes, Indices, Tokens
 
 BUCKET_BITS = 19
 BUCKETS = 1 << BUCKET_BITS
@@ -29,6 +30,7 @@ _KEYWORDS = t.hash_words(
 )
 _KEYWORD_SLOTS = np.zeros(1 << 16, np.uint32)
 _KEYWORD_SLOTS[_KEYWORDS >> 16] = _KEYWORDS
+_SIGN_OR_CLASS = bytes(byte if kind == t.SIGN else kind for byte, kind in enumerate(t.CLASSES))
 
 
 @dataclass(frozen=True)
@@ -46,33 +48,48 @@ class Presence:
     starts: Indices
     buckets: Hashes
 
+    @cached_property
+    def counts(self) -> Indices:
+        return np.diff(self.starts)
+
+    @cached_property
+    def most(self) -> int:
+        return int(self.counts.max())
+
     def scales(self, damping: float) -> NDArray[np.float32]:
         """What brings each region's vector to about unit length.
 
         The damping keeps one stray word from carrying a whole channel.
         """
-        return (1 / np.sqrt(np.diff(self.starts) + damping)).astype(np.float32)
+        return (1 / np.sqrt(self.counts + damping)).astype(np.float32)
 
 
-def _collapsed(tokens: Tokens, symbols: Hashes) -> Stream:
+def _either(first: Flags, symbols: Hashes, others: NDArray[np.uint8]) -> Hashes:
+    """`np.where` without its branches, which the processor cannot predict here."""
+    return symbols * first + others * ~first
+
+
+def _collapsed(tokens: Tokens, symbols_of: Callable[[Tokens, Indices], Hashes]) -> Stream:
     """The stream with each comment and string as one symbol."""
     prose = (tokens.roles == COMMENT) | (tokens.roles == STRING)
     kept = np.flatnonzero(~prose | (tokens.roles != t.previous(tokens.roles)))
-    return Stream(np.where(prose, tokens.roles, symbols)[kept], tokens.starts[kept])
+    symbols = _either(~prose[kept], symbols_of(tokens, kept), tokens.roles[kept])
+    return Stream(symbols, tokens.starts[kept])
 
 
-def _shapes(tokens: Tokens) -> Hashes:
+def _shapes(tokens: Tokens, chosen: Indices) -> Hashes:
     """Keywords and signs as they are, and any other word as the class of its first letter."""
-    keyword = _KEYWORD_SLOTS.take(tokens.hashes >> 16) == tokens.hashes
-    return np.where(keyword | (tokens.classes < t.WIDE), tokens.hashes, tokens.classes)
+    hashes, classes = tokens.hashes[chosen], tokens.classes[chosen]
+    literal = (_KEYWORD_SLOTS.take(hashes >> 16) == hashes) | (classes < t.WIDE)
+    return _either(literal, hashes, classes)
 
 
 def _code(tokens: Tokens) -> Stream:
-    return _collapsed(tokens, tokens.hashes)
+    return _collapsed(tokens, lambda tokens, kept: tokens.hashes[kept])
 
 
 def _shape(tokens: Tokens) -> Stream:
-    return _collapsed(tokens, _shapes(tokens))
+    return _collapsed(tokens, _shapes)
 
 
 def _prose(tokens: Tokens, role: int) -> Indices:
@@ -115,16 +132,16 @@ def _by_line(tokens: Tokens, line_symbols: NDArray[np.integer]) -> Stream:
     symbols[tokens.line_firsts] = line_symbols
     shown = tokens.roles == t.PAD_ROLE
     shown[tokens.line_firsts] = True
-    return Stream(symbols[shown], tokens.starts[shown])
+    kept = np.flatnonzero(shown)
+    return Stream(symbols[kept], tokens.starts[kept])
 
 
 def _layout(tokens: Tokens) -> Stream:
     """One symbol for each line, from how it opens and closes."""
-    shapes = _shapes(tokens)
     firsts, ends = tokens.line_firsts, tokens.line_ends
     lasts = np.maximum(ends - 1, firsts)
-    closing = np.where(tokens.roles[lasts] == CODE, shapes[lasts], tokens.roles[lasts])
-    return _by_line(tokens, t.scramble(shapes[firsts]) * np.uint32(31) + closing)
+    closing = np.where(tokens.roles[lasts] == CODE, _shapes(tokens, lasts), tokens.roles[lasts])
+    return _by_line(tokens, t.scramble(_shapes(tokens, firsts)) * np.uint32(31) + closing)
 
 
 def _widths(tokens: Tokens) -> Stream:
@@ -136,7 +153,8 @@ def _widths(tokens: Tokens) -> Stream:
 
 
 def _with_roles(tokens: Tokens, symbols: NDArray[np.uint8], kept: Indices) -> Stream:
-    return Stream(symbols[kept] + tokens.byte_roles[kept].astype(np.uint32) * np.uint32(256), kept)
+    paired = tokens.byte_roles.astype(np.uint16) << np.uint16(8) | symbols
+    return Stream(paired.take(kept).astype(np.uint32), kept)
 
 
 def _characters(tokens: Tokens) -> Stream:
@@ -152,7 +170,7 @@ def _spacing(tokens: Tokens) -> Stream:
     classes = tokens.byte_classes
     single = (classes >= t.NEWLINE) & (classes <= t.SIGN)
     kept = np.flatnonzero(single | (classes != t.previous(classes)))
-    symbols = np.where(classes == t.SIGN, np.frombuffer(tokens.source, np.uint8), classes)
+    symbols = np.frombuffer(tokens.source.translate(_SIGN_OR_CLASS), np.uint8)
     return _with_roles(tokens, symbols, kept)
 
 
@@ -203,5 +221,6 @@ def find_ngrams(tokens: Tokens, channel: str) -> Presence:
     rows = firsts[:-1].repeat(tokens.count(stream.offsets))
     keys = np.concatenate([b[: len(rows)] | rows for b in _ngram_buckets(stream.symbols, orders)])
     keys.sort()
-    distinct = keys[np.append(True, keys[1:] != keys[:-1])]
+    # Several times as fast as indexing with the mask, when the mask has no pattern.
+    distinct = keys.compress(np.append(True, keys[1:] != keys[:-1]))
     return Presence(np.searchsorted(distinct, firsts), distinct & np.uint32(BUCKETS - 1))

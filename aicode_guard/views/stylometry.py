@@ -1,11 +1,10 @@
 """Habits of style, each counted per line of a region so that regions can be pooled."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aicode_guard.document import CODE, COMMENT, STRING
 from aicode_guard.views import tokens as t
-from aicode_guard.views.tokens import Flags, Tokens
+from aicode_guard.views.tokens import Flags, Indices, Tokens
 
 
 def _line_habits(tokens: Tokens) -> dict[str, Flags]:
@@ -70,10 +69,14 @@ def _token_habits(tokens: Tokens) -> dict[str, Flags]:
     }
 
 
-def count_habits(tokens: Tokens) -> dict[str, NDArray[np.intp]]:
+def count_habits(tokens: Tokens) -> dict[str, Indices]:
     """How often each habit shows in each region."""
-    line_offsets = tokens.starts[tokens.line_firsts]
-    return {
-        **{name: tokens.count(line_offsets[on]) for name, on in _line_habits(tokens).items()},
-        **{name: tokens.count(tokens.starts[on]) for name, on in _token_habits(tokens).items()},
-    }
+    by_line = _sums(_line_habits(tokens), tokens.count(tokens.starts[tokens.line_firsts]))
+    return by_line | _sums(_token_habits(tokens), tokens.count(tokens.starts))
+
+
+def _sums(habits: dict[str, Flags], counts: Indices) -> dict[str, Indices]:
+    """Of consecutive runs with these lengths. Every region has a token and a line."""
+    flags = np.array(list(habits.values()))[:, : counts.sum()]
+    sums = np.add.reduceat(flags, counts.cumsum() - counts, axis=1, dtype=np.int32)
+    return dict(zip(habits, sums, strict=True))

@@ -39,7 +39,7 @@ def _class_of(byte: int) -> int:
     return named.get(character, SPACE if character.isspace() else SIGN)
 
 
-_CLASSES = bytes(map(_class_of, range(256)))
+CLASSES = bytes(map(_class_of, range(256)))
 # Digits all read as 0, so that no year or version can date the code.
 _FOLDED = bytes.maketrans(b"123456789\t", b"000000000 ")
 
@@ -86,7 +86,7 @@ class Tokens:
         roles = [region.content[1] for region in regions]
         self.source = _PADDING.join([b"", *sources, b""])[1:].translate(_FOLDED)
         self.byte_roles = np.frombuffer(_PADDING_ROLES.join([b"", *roles, b""])[1:], np.uint8)
-        self.byte_classes = np.frombuffer(self.source.translate(_CLASSES), np.uint8)
+        self.byte_classes = np.frombuffer(self.source.translate(CLASSES), np.uint8)
         self.region_count = len(regions)
         self.region_starts = np.cumsum([0] + [len(source) + len(_PADDING) for source in sources])
         """Each region begins with its padding. The last entry is the closing padding."""
@@ -122,4 +122,6 @@ class Tokens:
 
     def count(self, offsets: Indices) -> Indices:
         """How many of the ascending byte offsets lie in each region."""
-        return np.diff(np.searchsorted(offsets, self.region_starts))
+        before = offsets.searchsorted(self.region_starts)
+        counts: Indices = before[1:] - before[:-1]
+        return counts

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from aicode_guard.model.classifier import softmax
 from aicode_guard.model.combiners.single import member_logits
-from aicode_guard.model.fusion import file_row
+from aicode_guard.model.fusion import file_rows
 from aicode_guard.model.members import Matrix
 from aicode_guard.model.panel import Files, Panel
 from aicode_guard.trainer.cases import Case, Label, sample_cases
@@ -49,10 +49,7 @@ def on_members(examiner: Examiner, corpus: Path) -> OnMembers:
 
 
 def member_means(panel: Panel, names: Sequence[str], files: Files) -> dict[str, Matrix]:
-    return {
-        name: np.vstack([file_row(evidence, ())[:-1] for evidence in panel.evidence([name], files)])
-        for name in names
-    }
+    return {name: file_rows(panel.evidence([name], files), ())[:, :-1] for name in names}
 
 
 def own_probabilities(entry: Mapping[str, Any], means: Matrix) -> Matrix | None:

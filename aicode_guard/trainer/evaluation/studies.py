@@ -9,7 +9,7 @@ import numpy as np
 
 from aicode_guard.errors import GuardError
 from aicode_guard.model.classifier import FAMILY
-from aicode_guard.model.fusion import file_row
+from aicode_guard.model.fusion import file_rows
 from aicode_guard.trainer.cases import Label
 from aicode_guard.trainer.evaluation.examiner import Examiner
 from aicode_guard.trainer.evaluation.owners import on_samples
@@ -63,7 +63,7 @@ def run_studies(recipe: Recipe, work: Workspace) -> Studies:
     def recall_of(fitted: FittedMember) -> tuple[list[Label], Callable[..., float]]:
         files = _test_files(recipe, Team([fitted], split, work))
         labels = [file.label for file in files]
-        scores = np.array([file_row(file.evidence, ())[0] for file in files])
+        scores = file_rows([file.evidence for file in files], ())[:, 0]
         machine = np.array([label.is_machine for label in labels])
         flagged = scores > np.quantile(scores[~machine], 1 - FALSE_ALARMS)
         return labels, lambda chosen=machine: float(flagged[chosen].mean())
