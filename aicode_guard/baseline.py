@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from aicode_guard.errors import GuardError, SourceError
 from aicode_guard.phrases import Words, known_lines, phrases, words_of
 from aicode_guard.results import Detection, RegionResult
@@ -92,7 +94,7 @@ class Baseline:
                 return detection
             standing = [region.start_line for region in again.flagged_regions]
             # Accepted code has no say in who wrote the rest.
-            detection = replace(detection, generator=again.generator)
+            detection = structs.replace(detection, generator=again.generator)
 
         def has_fallen(region: RegionResult) -> bool:
             return not any(region.start_line <= line <= region.end_line for line in standing)

@@ -1,19 +1,19 @@
 """Remembers results by content. It holds hashes, scores and symbol names, and no code."""
 
 import hashlib
-import json
 import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from platformdirs import user_cache_path
 
 CACHE_DIR_VARIABLE = "AICODE_GUARD_CACHE_DIR"
+_SCORING_CODE = ("*.py", "model/**/*.py", "views/**/*.py")
 _UNUSED_SECONDS = 30 * 86400
 
 
@@ -22,11 +22,11 @@ def cache_dir() -> Path:
 
 
 def code_fingerprint() -> str:
-    """Changes with any upgrade or edit of this package, whatever its version number says."""
-    digest = hashlib.blake2b(digest_size=6)
-    for module in sorted(Path(__file__).parent.glob("**/*.py")):
+    """Changes with any upgrade or edit of the code that scores, whatever its version says."""
+    digest, package = hashlib.sha256(), Path(__file__).parent
+    for module in sorted(chain(*map(package.glob, _SCORING_CODE))):
         digest.update(module.read_bytes())
-    return digest.hexdigest()
+    return digest.hexdigest()[:12]
 
 
 class Cache:
@@ -43,20 +43,22 @@ class Cache:
                 self._open()
                 return
 
-    def get(self, key: bytes) -> Any:
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        """Those that it knows."""
         with self._surviving_faults():
             if self._database:
-                query = "SELECT value, checksum FROM results WHERE key = ?"
-                for value, checksum in self._database.execute(query, (key,)).fetchall():
-                    if isinstance(value, bytes) and zlib.crc32(key + value) == checksum:
-                        return json.loads(value)
-        return None
+                query = f"SELECT * FROM results WHERE key IN ({','.join('?' * len(keys))})"
+                return {
+                    key: value
+                    for key, value, checksum in self._database.execute(query, keys).fetchall()
+                    if isinstance(value, bytes) and zlib.crc32(key + value) == checksum
+                }
+        return {}
 
-    def put(self, values: Mapping[bytes, Any]) -> None:
+    def put(self, values: Mapping[bytes, bytes]) -> None:
         with self._surviving_faults():
             if self._database:
-                encoded = ((key, json.dumps(value).encode()) for key, value in values.items())
-                rows = [(key, value, zlib.crc32(key + value)) for key, value in encoded]
+                rows = [(key, value, zlib.crc32(key + value)) for key, value in values.items()]
                 with self._database:
                     self._database.executemany("REPLACE INTO results VALUES (?, ?, ?)", rows)
 

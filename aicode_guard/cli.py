@@ -1,7 +1,6 @@
 """The command line, and the one place where errors become messages and exit statuses."""
 
 import argparse
-import gc
 import io
 import os
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 from aicode_guard import __version__
 from aicode_guard.errors import ExitStatus, GuardError
 from aicode_guard.report.terminal import complain
+from aicode_guard.resources import collect_garbage_seldom
 
 # Each is a module in `commands` with `configure(parser)` and `run(arguments)`. Only the chosen one
 # is imported: a hook pays for start-up on every commit.
@@ -29,7 +29,6 @@ COMMANDS = {
 }
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -69,8 +68,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(argv: list[str]) -> int:
     # Scoring uses processes; starting a pool of BLAS threads would only slow numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A report is many small objects that all stay alive, so frequent collections find nothing.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Windows would prefer a `git.exe` in the scanned folder to the installed one.
+    os.environ.setdefault("NODEFAULTCURRENTDIRECTORYINEXEPATH", "1")
+    collect_garbage_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     sys.stderr = sys.stderr or io.StringIO()  # Closed. `print` would send its lines to stdout.

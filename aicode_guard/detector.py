@@ -2,10 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from aicode_guard.errors import SourceError
 from aicode_guard.files import read_source
@@ -54,7 +54,7 @@ class Detector:
 
     def detect_file(self, path: str | Path) -> Detection:
         """Judge a file, in the language that its ending names. No project settings apply."""
-        text = decode(read_source(Path(path)))
+        text = decode(read_source(path))
         return self.detect(text, require_dialect(str(path), text))
 
     def detect_all(self, sources: Sequence[Source]) -> list[Detection | SourceError]:
@@ -64,7 +64,7 @@ class Detector:
             try:
                 outlines.append(outline(source, keep_tree=self.ensemble.panel.reads_trees))
             except SourceError as error:
-                outlines.append(error)
+                outlines.append(error.detached())
         judged = iter(self.judge([item for item in outlines if isinstance(item, Outline)]))
         return [next(judged) if isinstance(item, Outline) else item for item in outlines]
 

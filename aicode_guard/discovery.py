@@ -3,9 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from msgspec import Struct
 
 from aicode_guard.errors import GuardError, SourceError
 from aicode_guard.ignores import Ignores
@@ -19,8 +20,7 @@ IGNORED = "ignored"
 _VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj"})
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     shown: str
     """The path as reports give it."""
     project: Project
@@ -54,7 +54,7 @@ def _link_out_of_project(path: Path) -> Path | None:
 def discover(paths: Iterable[Path]) -> list[Candidate | Skipped]:
     """Each source file once, to scan or with the reason why not."""
     walker_for = cache(_Walker)
-    found: dict[tuple[Path, str], Candidate | Skipped] = {}
+    found: dict[Path, dict[str, Candidate | Skipped]] = {}
     waiting = deque(paths)
     while waiting:
         named = waiting.popleft()
@@ -65,12 +65,13 @@ def discover(paths: Iterable[Path]) -> list[Candidate | Skipped]:
         except OSError:
             pass  # Reading it gives the reason.
         root, relative = locate(named)
+        known = found.setdefault(root, {})
         for path, item in walker_for(root).visit(relative, named):
             if isinstance(item, Path):
                 waiting.append(item)
-            elif not isinstance(found.get((root, path)), Candidate):
-                found[root, path] = item
-    return list(found.values())
+            elif not isinstance(known.get(path), Candidate):
+                known[path] = item
+    return [item for known in found.values() for item in known.values()]
 
 
 class _Walker:
@@ -86,7 +87,7 @@ class _Walker:
             yield relative, Skipped(shown, "link", "it leads out of the project: name its target")
             return
         if not os.path.isdir(named):
-            yield relative, self._file(relative, shown)
+            yield relative, self._named_file(relative, shown)
             return
         prefix = "" if shown == "." else shown.rstrip("/") + "/"
         # Someone who names an ignored folder wants what is in it.
@@ -95,7 +96,7 @@ class _Walker:
         while folders:
             folder = folders.pop()
             try:
-                entries = list(os.scandir(self._project.root / folder))
+                entries = self._project.entries(folder)
             except OSError as error:
                 where = prefix + folder.removeprefix(relative)
                 yield folder, Skipped(where or "./", "unreadable", error.strerror or "")
@@ -122,19 +123,25 @@ class _Walker:
                     yield path, self._file(path, where, relative)
 
     def _instead_of_entering(self, folder: str, shown: str, named: str) -> Skipped | Path | None:
-        place = self._project.root / folder
+        place = self._project.on_disk(folder)
         if not os.access(place, os.X_OK):
             return Skipped(shown, "unreadable", "Permission denied")
-        if not os.access(place / ".git", os.F_OK):
+        if not os.access(f"{place}.git", os.F_OK):
             return None
-        if self._is_repository and os.path.isfile(place / ".git"):
+        if self._is_repository and os.path.isfile(f"{place}.git"):
             return Skipped(shown, "submodule", "name it to scan it")
         is_left_out = isinstance(self._file(f"{folder}any.py", shown, named), Skipped)
         return None if is_left_out else Path(shown)
 
-    def _file(self, path: str, shown: str, named_folder: str = "") -> Candidate | Skipped:
+    def _named_file(self, path: str, shown: str) -> Candidate | Skipped:
         try:
             require_dialect(path)
+        except SourceError as error:
+            return Skipped.because(shown, error)
+        return self._file(path, shown)
+
+    def _file(self, path: str, shown: str, named_folder: str = "") -> Candidate | Skipped:
+        try:
             return Candidate(shown, self._project, path, self._project.admit(path, named_folder))
         except SourceError as error:
             return Skipped.because(shown, error)

@@ -35,7 +35,7 @@ class Document:
     @cached_property
     def _sizes_before(self) -> list[int]:
         source = self.source
-        shown = (source[a:b].lstrip(_INVISIBLE) != b"" for a, b in pairwise(self.line_starts))
+        shown = [source[a:b].lstrip(_INVISIBLE) != b"" for a, b in pairwise(self.line_starts)]
         return list(accumulate(shown, initial=0))
 
     def drop_tree(self) -> None:

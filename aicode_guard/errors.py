@@ -37,5 +37,9 @@ class SourceError(GuardError):
         self.reason = reason
         self.detail = detail
 
+    def detached(self) -> "SourceError":
+        """A copy to keep. A traceback would keep the text and its tree alive."""
+        return SourceError(self.reason, self.detail)
+
     def __str__(self) -> str:
         return f"{self.reason}: {self.detail}" if self.detail else self.reason

@@ -1,5 +1,6 @@
 """Reads and writes files without surprises."""
 
+import io
 import os
 import stat
 from contextlib import suppress
@@ -9,13 +10,15 @@ from aicode_guard.errors import GuardError, SourceError
 from aicode_guard.text import check_size, decode
 
 
-def read_source(path: Path) -> bytes:
+def read_source(path: str | Path) -> bytes:
+    # Without pathlib, which would cost more than the reading.
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
         if not stat.S_ISREG(status.st_mode):
             raise SourceError("unreadable", "not a regular file")
         check_size(status.st_size)
-        return path.read_bytes()
+        with io.FileIO(path) as file:
+            return file.readall()
     except OSError as error:
         raise SourceError("unreadable", error.strerror or str(error)) from error
 

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from itertools import accumulate
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Tree
 
 from aicode_guard.document import COMMENT, STRING, Document
 from aicode_guard.languages import DIALECTS
@@ -24,8 +24,9 @@ _STRING_KINDS = frozenset(
 )
 _STRING_OPENER_KINDS = frozenset({"string_start", "interpolation_quote", "raw_string_start"})
 _DOCSTRING_PARENTS = frozenset({"expression_statement", "block", "module"})
-_OPENERS = {"python": re.compile(rb"[#\"']"), "php": re.compile(rb"/[/*]|[#\"']|<<<")}
-_C_LIKE_OPENERS = re.compile(rb"/[/*]|[\"'`]")
+# `re` searches twice as fast if every alternative opens with a plain character.
+_OPENERS = {"python": re.compile(rb"#|\"|'"), "php": re.compile(rb"/[/*]|#|\"|'|<<<")}
+_C_LIKE_OPENERS = re.compile(rb"/[/*]|\"|'|`")
 
 _NEXT_LINE_COMMENT = {
     mark: re.compile(rb"\n\s*(%b(?!\[|.*(?:\?>|\\$)).*)" % mark, re.MULTILINE)
@@ -38,6 +39,8 @@ _DIRECTIVE = re.compile(rb"aicode-guard:[ \t]*(ignore-file|ignore)(?![\w-])")
 
 Span = tuple[int, int, int]
 """The start, end and role of a comment or string."""
+
+_idle_parsers: dict[str, Parser] = {}
 
 
 @cache
@@ -52,19 +55,13 @@ def parse(text: str, dialect: str, budget: Budget | None = None) -> Document:
     source = text.encode(errors="replace")
     lengths = list(map(len, source.split(b"\n")[:-1]))
     check_line_lengths(lengths)
-    try:
-        tree = Parser(grammar(dialect)).parse(
-            lambda offset, _point: source[offset : offset + _READ_SIZE],
-            progress_callback=budget.stops_parser,
-        )
-    except ValueError as error:  # How tree-sitter reports that the callback stopped it.
-        raise budget.refusal() from error
+    tree = _tree(source, dialect, budget)
     check_depth(tree.root_node)
     spans = _prose_spans(tree.root_node, source, dialect, budget)
     roles = bytearray(len(source))
     for start, end, role in spans:
-        roles[start:end] = bytes([role]) * (end - start)
-    line_starts = list(accumulate((length + 1 for length in lengths), initial=0))
+        roles[start:end] = role.to_bytes() * (end - start)
+    line_starts = list(accumulate([length + 1 for length in lengths], initial=0))
     document = Document(DIALECTS[dialect].language, tree, source, bytes(roles), line_starts)
     # A licence says when and where code was written, and a directive says nothing about the code.
     hidden = [run for run in _opening_comments(source, spans) if _LICENCE.search(source, *run)]
@@ -77,6 +74,20 @@ def parse(text: str, dialect: str, budget: Budget | None = None) -> Document:
     if not hidden:
         return document
     return document.hiding(_with_its_space(source, *span) for span in dict.fromkeys(hidden))
+
+
+def _tree(source: bytes, dialect: str, budget: Budget) -> Tree:
+    # Taken out while it works: no other thread can use it, and one that was stopped is dropped.
+    parser = _idle_parsers.pop(dialect, None) or Parser(grammar(dialect))
+    try:
+        tree = parser.parse(
+            lambda offset, _point: source[offset : offset + _READ_SIZE],
+            progress_callback=budget.stops_parser,
+        )
+    except ValueError as error:  # How tree-sitter reports that the callback stopped it.
+        raise budget.refusal() from error
+    _idle_parsers[dialect] = parser
+    return tree
 
 
 def _prose_spans(root: Node, source: bytes, dialect: str, budget: Budget) -> list[Span]:
@@ -97,17 +108,18 @@ def _prose_spans(root: Node, source: bytes, dialect: str, budget: Budget) -> lis
             node = node.parent
         if node is None:
             continue
+        kind = node.type
         start, end = node.byte_range
-        if node.type in COMMENT_KINDS:
+        if kind in COMMENT_KINDS:
             role = COMMENT
             end -= source[end - 1] == ord("\n")  # Rust's doc comments include their newline.
-        elif node.type in _STRING_KINDS:
+        elif kind in _STRING_KINDS:
             role = COMMENT if dialect == "python" and _is_docstring(node, source) else STRING
         else:
             continue
         spans.append((start, end, role))
         # The tree holds a run of line comments as a flat list, which is slow to search.
-        if node.type in COMMENT_KINDS and (next_line := _NEXT_LINE_COMMENT.get(opener[0])):
+        if kind in COMMENT_KINDS and (next_line := _NEXT_LINE_COMMENT.get(opener[0])):
             while comment := next_line.match(source, end):
                 start, end = comment.span(1)
                 spans.append((start, end, COMMENT))

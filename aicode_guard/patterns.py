@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from aicode_guard.exclusions import GENERATED, VENDORED
@@ -18,23 +18,28 @@ def folders_above(path: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=256)
 def _folders_down_to(folder: str) -> tuple[str, ...]:
-    return tuple(accumulate((f"{name}/" for name in folder.split("/")[:-1]), initial=""))
+    return tuple(accumulate([f"{name}/" for name in folder.split("/")[:-1]], initial=""))
 
 
 class _Pattern:
     """Matches a path itself, and not what lies in it. A folder's path ends with `/`."""
 
     def __init__(self, text: str) -> None:
+        self._folders_only = text.endswith("/")
+        self._text = text.removesuffix("/")
+        self.literal = max(re.split(r"[*?/]|[\[\\].*", self._text), key=len)
+        """Every match holds this. Few paths do, so most patterns are never compiled."""
+
+    @cached_property
+    def _regex(self) -> re.Pattern[str]:
         from wcmatch import glob
 
-        self._folders_only = text.endswith("/")
-        text = text.removesuffix("/")
-        anchored = text.removeprefix("/") if "/" in text else f"**/{text}"
+        anchored = self._text.removeprefix("/") if "/" in self._text else f"**/{self._text}"
         flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
-        self._regex = re.compile("|".join(glob.translate(anchored, flags=flags)[0]) or "(?!)")
+        return re.compile("|".join(glob.translate(anchored, flags=flags)[0]) or "(?!)")
 
     def matches(self, path: str) -> bool:
-        if self._folders_only and not path.endswith("/"):
+        if self.literal not in path or (self._folders_only and not path.endswith("/")):
             return False
         return self._regex.match(path.removesuffix("/")) is not None
 
@@ -49,18 +54,22 @@ class Patterns:
 
     def decide(self, path: str) -> bool | None:
         """True if the path matches, False if a `!` pattern takes it back, None if none applies."""
-        return next((state for pattern, state in self._last_first if pattern.matches(path)), None)
+        for pattern, state in self._last_first:
+            if pattern.literal in path and pattern.matches(path):
+                return state
+        return None
 
     def covers(self, path: str) -> bool:
         """The decision on the file or, failing that, on the nearest folder above it."""
-        decisions = map(self.decide, reversed([*list(folders_above(path))[1:], path]))
+        decisions = map(self.decide, reversed([*folders_above(path)[1:], path]))
         return next((decision for decision in decisions if decision is not None), False)
 
 
 class Attributes:
-    """The linguist attributes of one `.gitattributes` file."""
+    """The linguist attributes of the `.gitattributes` file in a folder."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, folder: str) -> None:
+        self._folder = folder
         self._rules: list[tuple[_Pattern, str, bool | None]] = []
         for line in text.split("\n"):
             parts = _ATTRIBUTE_LINE.match(line)
@@ -73,4 +82,5 @@ class Attributes:
 
     def states(self, path: str) -> dict[str, bool | None]:
         """Whether each exclusion is set, unset or reset for the path. The last line wins."""
+        path = path.removeprefix(self._folder)
         return {reason: state for pattern, reason, state in self._rules if pattern.matches(path)}

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path, PureWindowsPath
 
+from msgspec import Struct
+
 from aicode_guard import exclusions
 from aicode_guard.baseline import Baseline
 from aicode_guard.calibration import CALIBRATION_FILE, Calibration, parse_calibrations
@@ -19,6 +21,7 @@ from aicode_guard.text import decode
 
 EXCLUDED = "excluded"
 OWN_FILES = (*SETTINGS_FILES, Settings.baseline, CALIBRATION_FILE)
+_FOLDER_RULES = frozenset({*SETTINGS_FILES, ".gitignore", ".gitattributes"})
 _OTHER_TOOLS_FILES = (".gitignore", ".gitattributes", "exclude", PYPROJECT)
 
 ReadFile = Callable[[str], bytes | None]
@@ -37,7 +40,7 @@ class Scope:
     def exclude(self) -> Patterns | None:
         return Patterns(self.settings.exclude) if self.settings.exclude else None
 
-    @property
+    @cached_property
     def baseline_path(self) -> str:
         name = self.settings.baseline.replace("\\", "/")
         path = posixpath.normpath(posixpath.join(self.folder, name))
@@ -48,8 +51,10 @@ class Scope:
         return path
 
 
-@dataclass(frozen=True)
-class Admission:
+_DEFAULT_SCOPE = Scope("", Settings())
+
+
+class Admission(Struct, frozen=True, gc=False):
     """The file is to be scanned."""
 
     check_content: bool = True
@@ -72,11 +77,28 @@ class Project:
     def __init__(self, root: Path, read: ReadFile | None = None) -> None:
         self.root = root
         self.read = read or self._read_from_disk
+        self._prefix = os.fspath(root).removesuffix(os.sep) + os.sep
+        self._without_rules: set[str] = set()
         self._scope_in = cache(self._nearest_scope)
         self._own_scope = cache(self._load_scope)
         self._attributes_in = cache(self._load_attributes)
         self._baseline_at = cache(self._load_baseline)
         self._calibrations = cache(self._load_calibrations)
+
+    def on_disk(self, path: str) -> str:
+        """A string, because joining `Path` objects would take a third of a cached scan."""
+        return self._prefix + path
+
+    def entries(self, folder: str) -> list[os.DirEntry[str]]:
+        """List a folder on disk. Most hold no rules, and the listing spares the search for them."""
+        entries = list(os.scandir(self.on_disk(folder)))
+        if _FOLDER_RULES.isdisjoint([entry.name.lower() for entry in entries]):
+            self._without_rules.add(folder)
+        return entries
+
+    def rules(self, folder: str, name: str) -> str | None:
+        """The text of one of the files that any folder may hold."""
+        return None if folder in self._without_rules else self.text(folder + name)
 
     def scope(self, path: str) -> Scope:
         return self._scope_in(path[: path.rfind("/") + 1])
@@ -107,17 +129,17 @@ class Project:
         Asking for a folder by name overrides what the names down to it would suggest.
         """
         states: dict[str, bool | None] = {}
-        for folder in folders_above(path):
-            if attributes := self._attributes_in(folder):
-                states |= attributes.states(path.removeprefix(folder))
-        if marked := next((reason for reason, state in states.items() if state), None):
+        folders = folders_above(path)
+        for attributes in filter(None, map(self._attributes_in, folders)):
+            states |= attributes.states(path)
+        for marked in filter(states.get, states):
             raise SourceError(marked, "marked in .gitattributes")
         reason = exclusions.path_exclusion(path.removeprefix(named_folder))
         attribute = exclusions.GENERATED if reason == exclusions.MINIFIED else reason
         if reason and attribute and states.get(attribute) is None:
             raise SourceError(reason, "by its path")
         # Last, and from the top down, so that settings inside code that is left out are not read.
-        for scope in map(self.scope, folders_above(path)):
+        for scope in map(self.scope, folders):
             if scope.exclude and scope.exclude.covers(path.removeprefix(scope.folder)):
                 raise SourceError(EXCLUDED, "by the `exclude` setting")
         return Admission(check_content=states.get(exclusions.GENERATED) is None)
@@ -143,19 +165,19 @@ class Project:
             return None
 
     def _nearest_scope(self, folder: str) -> Scope:
-        scopes = map(self._own_scope, reversed(list(folders_above(folder))))
-        return next(filter(None, scopes), None) or Scope("", Settings())
+        scopes = map(self._own_scope, reversed(folders_above(folder)))
+        return next(filter(None, scopes), _DEFAULT_SCOPE)
 
     def _load_scope(self, folder: str) -> Scope | None:
         for name in SETTINGS_FILES:
-            text = self.text(folder + name)
+            text = self.rules(folder, name)
             if text is not None and (settings := parse_settings(text, folder + name)):
                 return Scope(folder, settings)
         return None
 
     def _load_attributes(self, folder: str) -> Attributes | None:
-        text = self.text(f"{folder}.gitattributes")
-        return Attributes(text) if text else None
+        text = self.rules(folder, ".gitattributes")
+        return Attributes(text, folder) if text else None
 
     def _load_calibrations(self) -> tuple[Calibration, ...]:
         text = self.text(CALIBRATION_FILE)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from aicode_guard.document import Document
@@ -37,6 +38,7 @@ _WRAPPER_KINDS = frozenset(
         *("type_declaration", "lexical_declaration"),
     }
 )
+_NAMED_KINDS = _DEFINITION_KINDS | _WRAPPER_KINDS | {"variable_declarator"}
 _FUNCTION_VALUE_KINDS = frozenset({"arrow_function", "function_expression"})
 _PREAMBLE_KINDS = COMMENT_KINDS | {"attribute_item", "decorator"}
 _MAX_SYMBOL_LENGTH = 80
@@ -60,8 +62,7 @@ class Region:
         return self.document.size(self.lines.start, self.lines.stop)
 
 
-@dataclass(frozen=True)
-class _Part:
+class _Part(Struct, frozen=True):
     """A node that stays whole, from its leading comments on."""
 
     lines: range
@@ -172,7 +173,7 @@ def _parts(document: Document) -> Iterator[_Part]:
     ]
     preamble: int | None = None
     opening = False
-    last_row = -1
+    last_row, final_row = -1, document.line_count - 1
     while stack:
         siblings, scope = stack[-1]
         node = next(siblings, None)
@@ -180,12 +181,13 @@ def _parts(document: Document) -> Iterator[_Part]:
             stack.pop()
             continue
         first, (last, end_column) = node.start_point[0], node.end_point
-        last = min(last - (end_column == 0 and last > first), document.line_count - 1)
-        if node.type in _PREAMBLE_KINDS:
+        last = min(last - (end_column == 0 and last > first), final_row)
+        kind = node.type
+        if kind in _PREAMBLE_KINDS:
             if preamble is None and first > last_row:
                 preamble = first
             continue
-        name = _name(node, document.source)
+        name = _name(node, document.source) if kind in _NAMED_KINDS else None
         symbol = scope
         if name and name != (scope or "").rpartition(".")[2]:
             symbol = (f"{scope}.{name}" if scope else name)[-_MAX_SYMBOL_LENGTH:]

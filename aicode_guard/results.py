@@ -1,10 +1,15 @@
-"""What the detector finds. Lines count from 1, and ranges include both ends."""
+"""What the detector finds. Lines count from 1, and ranges include both ends.
+
+A report holds these by the hundred thousand. Structs are read from the cache several times as fast
+as dataclasses, and since they form no cycles, the garbage collector can leave them alone.
+"""
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from aicode_guard.errors import TOO_SLOW, SourceError
 
@@ -20,15 +25,17 @@ class Verdict(StrEnum):
 
     @property
     def flagged(self) -> bool:
-        return self not in (Verdict.HUMAN, Verdict.UNCERTAIN)
+        return self not in _UNFLAGGED
+
+
+_UNFLAGGED = (Verdict.HUMAN, Verdict.UNCERTAIN)
 
 
 def probability(log_odds: float) -> float:
     return round(0.5 + math.tanh(log_odds / 2) / 2, 4)
 
 
-@dataclass(frozen=True)
-class RegionResult:
+class RegionResult(Struct, frozen=True, gc=False):
     start_line: int
     end_line: int
     symbol: str | None
@@ -42,8 +49,7 @@ class RegionResult:
     """`comment` or `baseline`, if one of them took back a flag."""
 
 
-@dataclass(frozen=True)
-class Generator:
+class Generator(Struct, frozen=True, gc=False):
     """Which family of models likely wrote flagged code."""
 
     family: str | None
@@ -51,8 +57,7 @@ class Generator:
     probabilities: Mapping[str, float]
 
 
-@dataclass(frozen=True)
-class Detection:
+class Detection(Struct, frozen=True, gc=False):
     language: str
     lines: int
     log_odds: float
@@ -91,28 +96,13 @@ class Detection:
             return replace(self, regions=regions, verdict=Verdict.UNCERTAIN, generator=None)
         return replace(self, regions=regions)
 
-    def to_plain(self) -> list[Any]:
-        """A compact form of JSON types, which `from_plain` reads."""
-        regions = [list(vars(region).values()) for region in self.regions]
-        generator = self.generator and vars(self.generator)
-        return [self.language, self.lines, self.log_odds, self.verdict, regions, generator]
 
-    @classmethod
-    def from_plain(cls, plain: list[Any]) -> "Detection":
-        language, lines, log_odds, verdict, rows, generator = plain
-        regions = tuple(RegionResult(*row[:4], Verdict(row[4]), *row[5:]) for row in rows)  # type: ignore[call-arg]
-        named = generator and Generator(**generator)
-        return cls(language, lines, log_odds, Verdict(verdict), regions, named)
-
-
-@dataclass(frozen=True)
-class ScannedFile:
+class ScannedFile(Struct, frozen=True, gc=False):
     path: str
     detection: Detection
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(Struct, frozen=True, gc=False):
     path: str
     """Ends with `/` where a whole folder was left out unread."""
     reason: str

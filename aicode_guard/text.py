@@ -37,8 +37,9 @@ def normalise(text: str) -> str:
 
     Every line keeps its number and ends with a newline.
     """
-    text = text.removeprefix("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n")
-    lines = _composed(text).replace("\r", "\n").removesuffix("\n").split("\n")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    lines = _composed(text.removeprefix("\ufeff")).removesuffix("\n").split("\n")
     return "\n".join(map(str.rstrip, lines)) + "\n"
 
 

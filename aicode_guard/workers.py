@@ -1,60 +1,57 @@
-"""Spreads work over processes."""
+"""Spreads work over processes. Tasks are drawn only as needed, which bounds memory."""
 
-import os
-import signal
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing
 from functools import partial
-from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from aicode_guard.errors import CrashError
+from aicode_guard.resources import available_cores
 
 if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
+    from concurrent.futures import Future
+
+    from aicode_guard.worker_process import Worker
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
-# loky would take a model that loads late for a leak, and restart the worker.
-_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",
-}
+_TASKS_PER_WORKER = 2
+"""One to work on, and the next."""
 
 
-def available_cores() -> int:
-    """The cores that affinity and a container's CPU limit leave us."""
-    from loky import cpu_count
-
-    return int(cpu_count())
+def allowed_jobs(wanted: int | None) -> int:
+    cores = available_cores()
+    return min(wanted or cores, cores)
 
 
 def run_all(
     work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int | None
 ) -> Iterator[Outcome]:
-    """Yield outcomes as they finish. Tasks are drawn only as needed, which bounds memory."""
-    if jobs != 1:
-        cores = available_cores()
-        jobs = min(jobs or cores, cores)
+    """Yield outcomes as they finish. The work, the tasks and the outcomes must pickle."""
+    jobs = allowed_jobs(jobs)
     if jobs == 1:
         yield from map(work, tasks)
         return
+    with closing(_Pool(work, jobs)) as pool:
+        for task in tasks:
+            finished = pool.finished(wait=pool.is_full)
+            pool.submit(task)
+            yield from finished
+        yield from pool.the_rest()
 
-    from concurrent.futures import FIRST_COMPLETED, wait
 
-    waiting = iter(tasks)
-    with _pool(jobs) as pool:
-        if pool is None:
-            yield from map(work, waiting)
-            return
-        running = {pool.submit(work, task) for task in islice(waiting, 2 * jobs)}
-        while running:
-            finished, running = wait(running, return_when=FIRST_COMPLETED)
-            running |= {pool.submit(work, task) for task in islice(waiting, len(finished))}
-            yield from (future.result() for future in finished)
+def run_alongside(
+    work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int
+) -> Iterator[Outcome]:
+    """Like `run_all`, but this process is one of the jobs, and works while the others start."""
+    with closing(_Pool(work, jobs - 1)) as pool:
+        for task in tasks:
+            yield from pool.finished(wait=False)
+            if pool.is_full:
+                yield work(task)
+            else:
+                pool.submit(task)
+        yield from pool.the_rest()
 
 
 def run_in_order(
@@ -74,63 +71,41 @@ def _numbered(work: Callable[[Task], Outcome], task: tuple[int, Task]) -> tuple[
     return task[0], work(task[1])
 
 
-@contextmanager
-def _pool(jobs: int) -> Iterator[Any]:
-    """Running workers, or None where the system has no room for their semaphores."""
-    from multiprocessing import Pipe, resource_tracker
+class _Pool(Generic[Task, Outcome]):
+    """It starts a worker only when the others have work."""
 
-    from loky import ProcessPoolExecutor
-    from loky.process_executor import TerminatedWorkerError
+    def __init__(self, work: Callable[[Task], Outcome], size: int) -> None:
+        self._work, self._size = work, size
+        self._workers: list[Worker] = []
+        self._running: dict[Future[Outcome], Worker] = {}
 
-    lifeline, held_end = Pipe(duplex=False)
-    with lifeline, held_end:
-        pool = None
-        with suppress(OSError, NotImplementedError), _interrupts_deferred():
-            if sys.platform != "win32":
-                # Starting it lets interrupts through again, so it must not start with the workers.
-                resource_tracker.ensure_running()
-            pool = ProcessPoolExecutor(
-                jobs, initializer=_follow_parent, initargs=(lifeline,), env=_ENVIRONMENT
-            )
-        if pool is None:
-            yield None
-            return
-        try:
-            with _interrupts_deferred():
-                pool.submit(int)  # The first task starts the processes.
-            yield pool
-        except BaseException as error:
-            pool.shutdown(kill_workers=True)
-            if isinstance(error, TerminatedWorkerError):
-                raise CrashError(
-                    "a worker process ended abruptly, perhaps for lack of memory: run the command"
-                    " again, with --jobs 1 if need be"
-                ) from error
-            raise
-        pool.shutdown()
+    @property
+    def is_full(self) -> bool:
+        return len(self._running) >= _TASKS_PER_WORKER * self._size
 
+    def submit(self, task: Task) -> None:
+        from aicode_guard.worker_process import Worker
 
-@contextmanager
-def _interrupts_deferred() -> Iterator[None]:
-    """New processes inherit this, so Ctrl-C cannot reach one that is still starting."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        busy = list(self._running.values())
+        if len(set(busy)) == len(self._workers) < self._size:
+            self._workers.append(Worker())
+        worker = min(self._workers, key=busy.count)
+        self._running[worker.submit(self._work, task)] = worker
 
+    def finished(self, wait: bool) -> list[Outcome]:
+        if wait:
+            from concurrent import futures
 
-def _follow_parent(lifeline: "Connection") -> None:
-    """Leave interrupts to the parent, and end with it even if it is killed."""
-    from threading import Thread
+            futures.wait(self._running, return_when=futures.FIRST_COMPLETED)
+        done = [future for future in self._running if future.done()]
+        for future in done:
+            del self._running[future]
+        return [future.result() for future in done]
 
-    def end_with_parent() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()
-        os._exit(1)
+    def the_rest(self) -> Iterator[Outcome]:
+        while self._running:
+            yield from self.finished(wait=True)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=end_with_parent, daemon=True).start()
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.stop(is_busy=worker in self._running.values())

@@ -8,7 +8,7 @@ from pathlib import Path
 from aicode_guard.results import Verdict
 from benchmarks.bench import Bench
 from benchmarks.inputs import STANDARD_LIBRARY, Tree, machine_written
-from benchmarks.limits import RUNTIME_IMPORT, import_seconds
+from benchmarks.limits import RUNTIME_IMPORT
 from benchmarks.scan import SCAN
 from benchmarks.tables import duration, ratio, table
 from benchmarks.timing import GUARD, Command
@@ -20,8 +20,7 @@ _PASSED_OR_STOPPED = (0, 1)
 
 
 def gate_and_hooks(bench: Bench) -> Iterator[str]:
-    limit = import_seconds(bench)
-    yield f'The limit, `python -c "{RUNTIME_IMPORT}"`, takes {duration(limit)}.'
+    yield f'The limit, `python -c "{RUNTIME_IMPORT[-1]}"`, takes turns with each command.'
     message = bench.new_folder() / "message.txt"
     message.write_text("Add five modules\n")
     commands: dict[str, Command] = {
@@ -40,12 +39,14 @@ def gate_and_hooks(bench: Bench) -> Iterator[str]:
         bench.shell.once(["git", "add", "."], repository)
         rows = []
         for name, command in commands.items():
-            cold = bench.shell.warmed(command, repository, _PASSED_OR_STOPPED)
+            pair = RUNTIME_IMPORT, command
+            limit, cold = bench.shell.in_turns(pair, repository, _PASSED_OR_STOPPED)
             cached = bench.shell.median(command, repository, _PASSED_OR_STOPPED, cached=True)
-            times = duration(cold.seconds), ratio(cold.seconds, limit), duration(cached.seconds)
-            rows.append([name, *times, "stops" if cold.status else "passes"])
+            times = (duration(timing.seconds) for timing in (limit, cold, cached))
+            outcome = "stops" if cold.status else "passes"
+            rows.append([name, *times, ratio(cold.seconds, limit.seconds), outcome])
         yield f"{origin}, {tree.size}:"
-        yield table(("Run", "Cold", "Against the import", "Cached", "Outcome"), rows)
+        yield table(("Run", "Import", "Cold", "Cached", "Against the import", "Outcome"), rows)
 
 
 def _flagged(bench: Bench) -> Tree:

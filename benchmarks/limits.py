@@ -10,11 +10,11 @@ from benchmarks.bench import Bench
 from benchmarks.inputs import Tree
 from benchmarks.timing import median_seconds
 
-RUNTIME_IMPORT = "import numpy, onnxruntime"
+RUNTIME_IMPORT = (sys.executable, "-P", "-c", "import numpy, onnxruntime")
 
 
 def import_seconds(bench: Bench) -> float:
-    return bench.shell.warmed([sys.executable, "-c", RUNTIME_IMPORT], bench.scratch).seconds
+    return bench.shell.warmed(RUNTIME_IMPORT, bench.scratch).seconds
 
 
 def parse_seconds(bench: Bench, tree: Tree) -> float:

@@ -58,9 +58,8 @@ def peers(bench: Bench) -> Iterator[str]:
 
 def _row(bench: Bench, peer: Peer, readable: Tree) -> list[str]:
     command = [peer.name, *peer.arguments.split()]
-    bench.shell.once(command, bench.sample(PROJECT_LINES // 50, readable).root)
     tree = bench.sample(PROJECT_LINES, readable)
-    theirs, ours = bench.shell.median(command, tree.root), bench.shell.warmed(SCAN, tree.root)
+    theirs, ours = bench.shell.in_turns([command, SCAN], tree.root)
     paths = peer.paths_read(json.loads(theirs.output))
     read, our_lines = Tree.of(tree.root, map(tree.root.joinpath, paths)), judged(tree, ours).lines
     return [

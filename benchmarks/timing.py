@@ -15,6 +15,7 @@ from aicode_guard.cache import CACHE_DIR_VARIABLE
 
 GUARD = "aicode-guard"
 PATIENCE_SECONDS = 4
+_PATIENCE_IN_TURNS = 20
 _RUNS_OF_BRIEF_WORK = 2
 """Times as many: brief work is noisy, and cheap to repeat."""
 _BRIEF_SECONDS = 0.4
@@ -48,6 +49,10 @@ class Timing:
     """The peak of the largest process."""
     status: int
     output: bytes
+
+
+def _median(timings: Sequence[Timing]) -> Timing:
+    return replace(timings[-1], seconds=statistics.median(t.seconds for t in timings))
 
 
 class Shell:
@@ -86,18 +91,28 @@ class Shell:
         self, command: Command, cwd: Path, statuses: Container[int] = (0,), cached: bool = False
     ) -> Timing:
         """The caller warms up. A cached run finds what the last cold one stored."""
-        timings = []
-        for _ in _rounds(self._runs):
-            if not cached:
-                self._empty_cache()
-            timings.append(self.once(command, cwd, statuses))
-        return replace(timings[-1], seconds=statistics.median(t.seconds for t in timings))
+        run = self.once if cached else self._cold
+        return _median([run(command, cwd, statuses) for _ in _rounds(self._runs)])
 
     def warmed(self, command: Command, cwd: Path, statuses: Container[int] = (0,)) -> Timing:
         """Cold runs, after one that compiles the bytecode."""
-        self._empty_cache()
-        self.once(command, cwd, statuses)
+        self._cold(command, cwd, statuses)
         return self.median(command, cwd, statuses)
+
+    def in_turns(
+        self, commands: Sequence[Command], cwd: Path, statuses: Container[int] = (0,)
+    ) -> list[Timing]:
+        """Warmed, cold runs that alternate, so that a ratio does not catch the machine's drift."""
+        rounds = []
+        for _ in range(1 + self._runs * _RUNS_OF_BRIEF_WORK):
+            rounds.append([self._cold(command, cwd, statuses) for command in commands])
+            if sum(t.seconds for turn in rounds[1:] for t in turn) > _PATIENCE_IN_TURNS:
+                break
+        return list(map(_median, zip(*rounds[1:], strict=True)))
+
+    def _cold(self, command: Command, cwd: Path, statuses: Container[int]) -> Timing:
+        self._empty_cache()
+        return self.once(command, cwd, statuses)
 
     def _empty_cache(self) -> None:
         self.environment[CACHE_DIR_VARIABLE] = mkdtemp(dir=self._scratch)

@@ -12,6 +12,7 @@ from aicode_guard.baseline import Baseline
 from aicode_guard.calibration import dump_calibrations, parse_calibrations
 from aicode_guard.changes.declared import in_commit, in_git_ai_note, in_pull_request
 from aicode_guard.changes.diff import Edit, new_lines
+from aicode_guard.engine import Engine
 from aicode_guard.errors import GuardError
 from aicode_guard.lsp.analysis import Analyst
 from aicode_guard.lsp.buffer import Buffer
@@ -19,7 +20,6 @@ from aicode_guard.model.folder import open_model
 from aicode_guard.patterns import Attributes, Patterns
 from aicode_guard.project import Scope
 from aicode_guard.report.model import region_heading
-from aicode_guard.scoring import Engine
 from aicode_guard.settings import parse_settings
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -88,7 +88,7 @@ def test_settings(table):
 @given(soup(*"*?[]!^-\\/{}()|az", "**", "[:alpha:]", "[z-a]", "&&", "~~"))
 def test_path_patterns(pattern):
     assert Patterns([pattern, "!a/z.py"]).decide("a/z.py") is False
-    marked = Attributes(f"{pattern} linguist-vendored\nz.py -linguist-vendored")
+    marked = Attributes(f"{pattern} linguist-vendored\nz.py -linguist-vendored", "")
     assert marked.states("z.py") == {"vendored": False}
 
 

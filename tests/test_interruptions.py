@@ -12,7 +12,6 @@ import psutil
 import pytest
 from samples import MACHINE_PYTHON
 
-from aicode_guard import workers
 from aicode_guard.cache import cache_dir
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and /dev/full")
@@ -20,30 +19,53 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals an
 # Only so that a process left behind fails a test instead of hanging it.
 GIVE_UP_SECONDS = 60
 PRELUDE = """
-import os, resource, signal, sys, time
-from aicode_guard import cli, scoring, workers
+import os, resource, signal, sys
+from aicode_guard import backlog, cli, scoring, workers
 
-scoring._BATCH_BYTES = scoring._BATCHES_WORTH_WORKERS = 1
+backlog._BATCH_BYTES = backlog._BYTES_WORTH_A_PROCESS = 1
 workers.available_cores = lambda: 2
 """
-STUCK_WORKERS = """
-def stuck(*_):
-    os.write(1, b"working\\n")
-    time.sleep(600)
+# The parent scores too, and only its workers are to go wrong.
+FAULTS = """
+import os, signal, subprocess, sys, time
 
-scoring._score_batch = stuck
+def crash(*_):
+    return os.kill(os.getpid(), signal.SIGKILL) if IN_WORKER else []
+
+def fail(*_):
+    return {}["missing"] if IN_WORKER else []
+
+def stuck(*_):
+    if IN_WORKER:
+        os.write(2, b"working\\n")
+        time.sleep(600)
+    return []
+
+def stuck_in_a_command(*_):
+    if IN_WORKER:
+        subprocess.run("echo working >&2; sleep 600", shell=True)
+    return []
+
+IN_WORKER = "PARENT" in os.environ
+os.environ["PARENT"] = "started"
 """
+
+
+def in_workers(fault):
+    return f"import faults; scoring._score_batch = faults.{fault}"
 
 
 @pytest.fixture
 def start(folder):
-    """Starts the command line, with two workers, after some lines that arrange a fault."""
+    """Starts the command line, with a worker, after some lines that arrange a fault."""
     for number in range(3):
         folder.write(f"{number}.py", f"{MACHINE_PYTHON}x = {number}\n")
+    arranged = folder.write("../arranged/faults.py", FAULTS).parent
     started = []
 
     def run(fault, *arguments, stdout=subprocess.PIPE):
-        program = f"{PRELUDE}\n{fault}\nsys.exit(cli.main(sys.argv[1:]))"
+        program = f"{PRELUDE}\nsys.path.append({str(arranged)!r})\n{fault}"
+        program += "\nsys.exit(cli.main(sys.argv[1:]))"
         command = [sys.executable, "-c", program, *(arguments or ["scan"])]
         streams = {"stdout": stdout, "stderr": subprocess.PIPE}
         started.append(subprocess.Popen(command, text=True, start_new_session=True, **streams))
@@ -71,34 +93,41 @@ def test_concurrent_runs_share_a_cache(start, cli):
 
 
 def test_a_crashed_worker_is_named(start):
-    crash = "scoring._score_batch = lambda *_: os.kill(os.getpid(), signal.SIGKILL)"
-    status, out, err = ending(start(crash))
+    status, out, err = ending(start(in_workers("crash")))
     assert (status, out, err.count("\n")) == (3, "", 1)
     assert "worker process ended" in err
 
 
-@pytest.mark.parametrize("moment", ["starting", "working"])
-def test_ctrl_c_is_silent(start, moment):
-    process = start(STUCK_WORKERS)
-    if moment == "working":
-        process.stdout.readline()
-    while process.poll() is None and len(psutil.Process(process.pid).children()) < 3:
+def test_an_error_in_a_worker_keeps_its_traceback(start):
+    status, out, err = ending(start(in_workers("fail")))
+    assert (status, out) == (3, "")
+    assert "KeyError: 'missing'" in err
+    assert "faults.py" in err
+
+
+@pytest.mark.parametrize("fault", [None, "stuck", "stuck_in_a_command"])
+def test_ctrl_c_is_silent(start, fault):
+    """Without a fault to wait for, it comes while the worker is starting."""
+    process = start(in_workers(fault or "stuck"))
+    if fault:
+        assert process.stderr.readline() == "working\n"
+    while process.poll() is None and not psutil.Process(process.pid).children():
         with suppress(subprocess.TimeoutExpired):
-            process.wait(0.01)
+            process.wait(0.002)
     os.killpg(process.pid, signal.SIGINT)
     status, _, err = ending(process)
     assert (status, err) == (130, "")
 
 
 def test_workers_end_with_a_killed_parent(start):
-    process = start(STUCK_WORKERS)
-    process.stdout.readline()
+    process = start(in_workers("stuck"))
+    assert process.stderr.readline() == "working\n"
     process.kill()
     assert ending(process)[0] == -signal.SIGKILL
 
 
 @pytest.mark.parametrize("room", [0, 9000])
-def test_a_full_disk_costs_only_the_cache_and_the_workers(start, cli, room):
+def test_a_full_disk_costs_only_the_cache(start, cli, room):
     expected = cli("scan", "--no-cache").out
     full = f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
     assert ending(start(full)) == (0, expected, "")
@@ -148,8 +177,3 @@ def test_a_home_that_cannot_be_written(cli, folder, monkeypatch):
     # Unlike a folder without permission, this stops root too.
     run = folder.run("aicode-guard", "scan", env={"HOME": os.devnull})
     assert (run.status, run.out) == (0, expected)
-
-
-def test_jobs_never_exceed_the_cores_that_are_allowed(monkeypatch):
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # Read beside the container's quota.
-    assert set(workers.run_all(lambda _: os.getpid(), range(4), jobs=64)) == {os.getpid()}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from samples import MACHINE_PYTHON
 
-from aicode_guard import SourceError, limits
+from aicode_guard import SourceError, limits, workers
 from aicode_guard.changes import diff
 from aicode_guard.project import Project
 from aicode_guard.provenance import declarations
@@ -26,6 +26,7 @@ REFUSED = {
 @pytest.fixture
 def hard_files(repo, monkeypatch):
     monkeypatch.setattr(limits, "MAX_PARSE_STEPS", STEPS)
+    monkeypatch.setattr(workers, "available_cores", lambda: 1)  # A worker has the real limit.
     repo.stage({"good.py": MACHINE_PYTHON, **{name: case[0] for name, case in REFUSED.items()}})
 
 

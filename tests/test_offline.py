@@ -22,9 +22,9 @@ sys.addaudithook(watch)
 """
 IN_WORKERS = """
 import sys
-from aicode_guard import cli, scoring
+from aicode_guard import backlog, cli
 
-scoring._BATCH_BYTES = scoring._BATCHES_WORTH_WORKERS = 1
+backlog._BATCH_BYTES = backlog._BYTES_WORTH_A_PROCESS = 1
 sys.exit(cli.main(["scan", "--no-cache"]))
 """
 RUNS = {

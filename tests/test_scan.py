@@ -1,13 +1,14 @@
 import os
 import random
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from samples import MACHINE_PYTHON, SNIPPETS, human_python
 
-from aicode_guard import scoring
+from aicode_guard import backlog, scoring
 from aicode_guard.cache import cache_dir
 from aicode_guard.source import MAX_LINES
 from aicode_guard.text import MAX_FILE_BYTES
@@ -226,7 +227,8 @@ def test_the_nearest_settings_apply_wherever_the_scan_starts(cli, repo, monkeypa
 
 
 def test_processes_and_the_cache_change_no_result(cli, folder, monkeypatch):
-    monkeypatch.setattr(scoring, "_BATCH_BYTES", 1)
+    monkeypatch.setattr(backlog, "_BATCH_BYTES", 1)
+    monkeypatch.setattr(backlog, "_BYTES_WORTH_A_PROCESS", 1)
     for number in range(12):
         folder.write(f"{number}.py", human_python()[: 900 * number] + MACHINE_PYTHON)
     alone = scan(cli, "--jobs", "1", "--no-cache").out
@@ -249,7 +251,7 @@ def test_a_damaged_or_unusable_cache_gives_the_same_result(cli, folder, monkeypa
     (database,) = cache_dir().glob("*.sqlite")
     with closing(sqlite3.connect(database)) as connection, connection:
         connection.execute(
-            "UPDATE results SET value = CAST(replace(value, 'machine', 'human') AS BLOB)"
+            "UPDATE results SET value = CAST(replace(value, 'python', 'kotlin') AS BLOB)"
         )
     assert scan(cli).out == expected
     database.write_bytes(b"not a database" * 500)
@@ -257,3 +259,16 @@ def test_a_damaged_or_unusable_cache_gives_the_same_result(cli, folder, monkeypa
     assert database.read_bytes().startswith(b"SQLite")
     monkeypatch.setenv("AICODE_GUARD_CACHE_DIR", str(folder.path / "a.py" / "cache"))
     assert scan(cli).out == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_json_is_ascii_and_holds_any_name(cli, folder):
+    names = ["plain.py", "größe.py", os.fsdecode(b"latin-\xe9.py")]
+    for name in names:
+        folder.write(name, MACHINE_PYTHON.replace("def ", "def ü"))
+        folder.write(f"vendor/{name}", MACHINE_PYTHON)
+    for run in (scan(cli), scan(cli)):
+        assert run.out.isascii()
+        assert set(run.files) == set(names)
+        assert set(run.skipped) == {f"vendor/{name}" for name in names}
+        assert "ü" in run.files["plain.py"]["regions"][0]["symbol"]

@@ -12,7 +12,7 @@ from aicode_guard.git import BlobReader
 from aicode_guard.model.folder import MANIFEST
 from aicode_guard.project import Project
 from aicode_guard.results import Skipped
-from aicode_guard.scoring import Task
+from aicode_guard.task import Task
 
 
 def project_of(change: Change, blobs: BlobReader) -> Project:

@@ -9,7 +9,7 @@ from aicode_guard.git import BlobReader, empty_tree, git, raw_diff
 from aicode_guard.languages import dialect_for
 from aicode_guard.project import Project
 from aicode_guard.results import Skipped
-from aicode_guard.scoring import Task
+from aicode_guard.task import Task
 
 TRUSTED_BEFORE = "2022-11-01"
 

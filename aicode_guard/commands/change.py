@@ -19,7 +19,8 @@ from aicode_guard.progress import track
 from aicode_guard.project import Project
 from aicode_guard.report.model import Report
 from aicode_guard.results import Skipped
-from aicode_guard.scoring import Task, score_tasks
+from aicode_guard.scoring import score_tasks
+from aicode_guard.task import Task
 
 
 @dataclass(frozen=True)

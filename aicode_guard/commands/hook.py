@@ -21,8 +21,8 @@ from aicode_guard.report import write_report
 from aicode_guard.report.model import Report
 from aicode_guard.report.terminal import complain
 from aicode_guard.results import Skipped
-from aicode_guard.scoring import Task
 from aicode_guard.source import source_lines
+from aicode_guard.task import Task
 
 _BEFORE_THE_MESSAGE = (
     "This hook cannot see a commit message. If a tool helped, declare it and skip the hook:"
@@ -108,7 +108,7 @@ def _whole_files(project: Project, names: list[str]) -> Iterator[Task | Skipped]
         try:
             if leads_outside(project.root / name, project.root):
                 raise SourceError(*NOT_FOLLOWED)
-            data = read_source(project.root / name)
+            data = read_source(project.on_disk(name))
             lines = source_lines(data)
         except SourceError as error:
             yield Skipped.because(name, error)

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import get_args
 
 from aicode_guard.discovery import locate
+from aicode_guard.engine import Engine
 from aicode_guard.model.folder import ModelFolder, open_model
 from aicode_guard.model.hub import HubName, hub_name_unless_folder
 from aicode_guard.project import Project
 from aicode_guard.report import FORMATS
 from aicode_guard.report.terminal import complain
-from aicode_guard.scoring import Engine
 from aicode_guard.settings import Device, Policy, Settings
 
 # A repository can write their command lines, in its pre-commit or editor configuration.

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from aicode_guard.commands import options
 from aicode_guard.discovery import Candidate, discover
+from aicode_guard.engine import Engine
 from aicode_guard.errors import ExitStatus, GuardError
 from aicode_guard.languages import LANGUAGES, dialect_for
 from aicode_guard.links import real_path
@@ -14,7 +15,6 @@ from aicode_guard.report.model import Report
 from aicode_guard.report.terminal import complain
 from aicode_guard.results import Skipped
 from aicode_guard.scanner import after_baselines, by_shown_path, calibrations_of, scan, source_of
-from aicode_guard.scoring import Engine
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from aicode_guard.baseline import Baseline
 from aicode_guard.detector import Detector
+from aicode_guard.engine import Engine
 from aicode_guard.errors import GuardError, ModelError, SourceError
 from aicode_guard.evidence.wording import about_region
 from aicode_guard.languages import require_dialect
@@ -20,9 +21,9 @@ from aicode_guard.regions import end_of_definition_at
 from aicode_guard.report.model import Report
 from aicode_guard.results import Detection, RegionResult
 from aicode_guard.schema import read_table
-from aicode_guard.scoring import Engine, Task
 from aicode_guard.settings import EditorSettings, Settings
 from aicode_guard.source import Source
+from aicode_guard.task import Task
 from aicode_guard.text import check_size
 
 ChooseEngine = Callable[[Settings, str | Path], Engine]

@@ -54,6 +54,10 @@ class ModelFolder:
         return dict(self.manifest.get("classifiers") or {})
 
     @property
+    def is_embedded(self) -> bool:
+        return self.path.parent == EMBEDDED
+
+    @property
     def is_neural(self) -> bool:
         return any(entry["kind"] in NEURAL_KINDS for entry in self.manifest["members"])
 
@@ -93,7 +97,7 @@ class ModelFolder:
         except (GuardError, MemoryError):
             raise
         except Exception as error:
-            if self.path.parent == EMBEDDED:
+            if self.is_embedded:
                 raise
             raise self.damaged(f"it does not load or run: {error!r}") from error
 

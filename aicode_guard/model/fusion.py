@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from aicode_guard.model.members import Matrix
@@ -16,16 +17,14 @@ Vector = NDArray[np.float64]
 _NEIGHBOUR_WEIGHT = 0.5
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     """What the members measured in the regions of one file, in order."""
 
     rows: Matrix
     sizes: Indices
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(Struct, frozen=True):
     """Log-odds."""
 
     whole: float
@@ -65,7 +64,7 @@ def pooled_rows(files: Sequence[Evidence], extremes: Sequence[int]) -> Matrix:
     """The fusion's inputs: each file, then each region, then each region with its neighbours."""
     rows, sizes, starts = _joined(files)
     own = np.arange(len(rows))
-    around = own[:, None] + [-1, 0, 1]
+    around = np.column_stack([own - 1, own, own + 1])
     shares = np.tile([_NEIGHBOUR_WEIGHT, 1, _NEIGHBOUR_WEIGHT], (len(rows), 1))
     # At either end of its file, a region stands in for the missing neighbour, without weight.
     for side, ends in ((0, starts), (2, starts - 1)):

@@ -31,6 +31,10 @@ MEMBER_KINDS = {
 _BATCH_BYTES = 128 * 1024
 _BATCH_REGIONS = 1024
 
+# glibc hands large blocks back to the system, to be faulted in again for every batch, until it has
+# seen a larger one freed. This one is never touched, so it costs nothing.
+np.empty(1 << 24, np.uint8)
+
 
 class Batch:
     """Regions, and the views of them that several members share."""

@@ -1,7 +1,10 @@
 """The JSON report. Keys may be added within a schema, and are never removed."""
 
 import json
+from contextlib import suppress
 from typing import Any
+
+import msgspec
 
 from aicode_guard.report.model import Report
 from aicode_guard.results import ScannedFile
@@ -14,12 +17,21 @@ def write(report: Report) -> None:
     document = {
         "schema": SCHEMA,
         "model": {"name": model.name, "version": model.version, "measured": model.measured},
-        "files": [_file(file) for file in report.files],
-        "skipped": [vars(item) for item in report.skipped],
+        "files": [_ascii(_file(file)) for file in report.files],
+        "skipped": report.skipped,
         "summary": report.summary(),
         **report.about_the_run(),
     }
-    print(json.dumps(document))
+    encoded = msgspec.json.encode({key: _ascii(value) for key, value in document.items()})
+    print(msgspec.json.format(encoded, indent=0).decode())
+
+
+def _ascii(value: object) -> msgspec.Raw:
+    """It survives any console, and can hold a file name that is not Unicode."""
+    with suppress(UnicodeEncodeError):
+        if (encoded := msgspec.json.encode(value)).isascii():
+            return msgspec.Raw(encoded)
+    return msgspec.Raw(json.dumps(msgspec.to_builtins(value)))
 
 
 def _file(file: ScannedFile) -> dict[str, Any]:
@@ -30,6 +42,6 @@ def _file(file: ScannedFile) -> dict[str, Any]:
         "lines": detection.lines,
         "score": detection.score,
         "verdict": detection.verdict,
-        "generator": detection.generator and vars(detection.generator),
-        "regions": [vars(region) for region in detection.regions],
+        "generator": detection.generator,
+        "regions": detection.regions,
     }

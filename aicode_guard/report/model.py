@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec import to_builtins
 
 from aicode_guard.calibration import Standing
 from aicode_guard.errors import ExitStatus
@@ -79,7 +81,7 @@ class Report:
 
     @property
     def suppressed_regions(self) -> int:
-        return sum(bool(r.suppressed) for file in self.files for r in file.detection.regions)
+        return sum(1 for file in self.files for r in file.detection.regions if r.suppressed)
 
     @property
     def has_findings(self) -> bool:
@@ -113,10 +115,13 @@ class Report:
 
     def line_counts(self, file: ScannedFile) -> tuple[int, int]:
         """The flagged lines, and all lines."""
-        regions = file.detection.regions
-        # A change's regions span old lines too, which were not judged.
-        sizes = [r.code_lines if self.change else r.end_line - r.start_line + 1 for r in regions]
-        return sum(n for n, r in zip(sizes, regions, strict=True) if r.verdict.flagged), sum(sizes)
+        flagged = lines = 0
+        for region in file.detection.regions:
+            # A change's regions span old lines too, which were not judged.
+            size = region.code_lines if self.change else region.end_line - region.start_line + 1
+            lines += size
+            flagged += size if region.verdict.flagged else 0
+        return flagged, lines
 
     def summary(self) -> dict[str, Any]:
         counts = list(map(self.line_counts, self.files))
@@ -143,7 +148,7 @@ class Report:
         """The calibrations, and any verdict on a change and decision of the gate."""
         facts: dict[str, Any] = {"calibrations": [item.to_plain() for item in self.calibrations]}
         if self.change:
-            facts["change"] = {**asdict(self.change), "declared": list(map(vars, self.declared))}
+            facts["change"] = to_builtins({**vars(self.change), "declared": self.declared})
         if self.decision:
             facts["gate"] = {"passed": self.decision.passed, **vars(self.decision)}
         return facts

@@ -14,6 +14,7 @@ from aicode_guard.model.classifier import Classifier
 from aicode_guard.model.folder import MANIFEST, open_model, write_model
 from aicode_guard.model.fusion import file_rows
 from aicode_guard.model.members import Matrix
+from aicode_guard.resources import available_cores
 from aicode_guard.trainer.cases import Label
 from aicode_guard.trainer.combiners import Table
 from aicode_guard.trainer.measuring import Measured, Team
@@ -21,7 +22,6 @@ from aicode_guard.trainer.ragged import Ragged
 from aicode_guard.trainer.recipe import Recipe
 from aicode_guard.trainer.weighting import sample_weights, with_shares
 from aicode_guard.trainer.workspace import digest
-from aicode_guard.workers import available_cores
 
 _FINAL = "final"
 

@@ -11,6 +11,7 @@ from aicode_guard.model.classifier import machine_log_odds
 from aicode_guard.model.folder import MANIFEST, NEURAL_KINDS, ModelFolder, write_model
 from aicode_guard.model.fusion import Fusion
 from aicode_guard.model.verdicts import Thresholds, judge
+from aicode_guard.resources import available_cores
 from aicode_guard.schema import suggestion
 from aicode_guard.trainer import calibration
 from aicode_guard.trainer.cascade import fit_cascade
@@ -22,7 +23,6 @@ from aicode_guard.trainer.members import Learner
 from aicode_guard.trainer.naming import naming_thresholds
 from aicode_guard.trainer.recipe import Cascade, Recipe
 from aicode_guard.trainer.workspace import Workspace
-from aicode_guard.workers import available_cores
 
 
 def fit(recipe: Recipe, work: Workspace, output: Path) -> ModelFolder:

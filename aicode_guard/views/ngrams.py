@@ -61,7 +61,7 @@ class Presence:
 
         The damping keeps one stray word from carrying a whole channel.
         """
-        return (1 / np.sqrt(self.counts + damping)).astype(np.float32)
+        return np.asarray(1 / np.sqrt(self.counts + damping), np.float32)
 
 
 def _either(first: Flags, symbols: Hashes, others: NDArray[np.uint8]) -> Hashes:

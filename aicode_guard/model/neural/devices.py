@@ -5,7 +5,7 @@ import os
 import torch
 
 from aicode_guard.errors import ModelError
-from aicode_guard.workers import available_cores
+from aicode_guard.resources import available_cores
 
 
 def pick_device(wanted: str) -> torch.device:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import aicode_guard
 from aicode_guard.discovery import discover
+from aicode_guard.engine import Engine
 from aicode_guard.report.model import Report
 from aicode_guard.scanner import scan
-from aicode_guard.scoring import Engine
 
 
 def scan_reference_trees(engine: Engine) -> dict[str, Report]:

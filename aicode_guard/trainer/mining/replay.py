@@ -9,7 +9,7 @@ from aicode_guard.changes.content import ChangedFile, changed_files
 from aicode_guard.errors import SourceError
 from aicode_guard.git import BlobReader, DiffEntry, GitError, raw_diff
 from aicode_guard.languages import dialect_for
-from aicode_guard.scoring import Task
+from aicode_guard.task import Task
 from aicode_guard.trainer.mining.history import Commit, History, in_reading_order
 from aicode_guard.trainer.samples import MACHINE, NO_AI, PRE_LLM, ReplayedFile
 

@@ -13,10 +13,10 @@ import torch
 from aicode_guard.errors import GuardError
 from aicode_guard.files import write_atomically
 from aicode_guard.model.neural.devices import pick_device
+from aicode_guard.resources import available_cores
 from aicode_guard.trainer.members import Job
 from aicode_guard.trainer.neural.loop import Run, Weights
 from aicode_guard.trainer.neural.options import NetworkLearner
-from aicode_guard.workers import available_cores
 
 
 def train_network(options: NetworkLearner, job: Job, folds: Collection[int]) -> Weights:
@@ -32,8 +32,10 @@ def train_network(options: NetworkLearner, job: Job, folds: Collection[int]) -> 
         task.write_bytes(pickle.dumps((options, job, folds, result)))
         launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone"]
         launcher += ["--local-addr=127.0.0.1", f"--nproc-per-node={processes}"]
-        threads = {"OMP_NUM_THREADS": str(max(1, available_cores() // processes))}
-        if subprocess.call([*launcher, "-m", __name__, str(task)], env=os.environ | threads):
+        threads = str(max(1, available_cores() // processes))
+        # Nothing is to be imported from the working directory.
+        environment = os.environ | {"OMP_NUM_THREADS": threads, "PYTHONSAFEPATH": "1"}
+        if subprocess.call([*launcher, "-m", __name__, str(task)], env=environment):
             raise GuardError(f"training {job.name} failed, as shown above. A rerun resumes it")
     return safetensors.torch.load(result.read_bytes())
 

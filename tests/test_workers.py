@@ -1,0 +1,76 @@
+"""Work in several processes: how it is cut up, how many there are, and what they may run."""
+
+import os
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import human_python
+
+from aicode_guard import resources, workers
+from aicode_guard.backlog import Backlog
+from aicode_guard.task import Task
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr(workers, "available_cores", lambda: 2)
+
+
+def process_of(_task):
+    print("this must not garble the reply")
+    return os.getpid()
+
+
+def test_outcomes_keep_the_order_of_their_tasks(two_cores):
+    tasks = [b"x" * size for size in (1 << 20, 0, 5, 1 << 21, 7, 3)]
+    assert list(workers.run_in_order(bytes.upper, tasks, 2)) == [task.upper() for task in tasks]
+
+
+def test_the_parent_counts_as_a_job(two_cores):
+    processes = set(workers.run_alongside(process_of, range(9), 2))
+    assert len(processes) == 2
+    assert os.getpid() in processes
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({}, 8),
+        ({"cpu.max": "max 100000\n"}, 8),
+        ({"cpu.max": "250000 100000\n"}, 3),
+        ({"cpu.max": "6400000 100000\n"}, 8),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 8),
+        ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
+    ],
+)
+def test_jobs_stay_within_a_containers_limit(folder, monkeypatch, files, cores):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr(resources, "_CONTROL_GROUP", folder.path)
+    for name, text in files.items():
+        folder.write(name, text)
+    assert workers.allowed_jobs(None) == workers.allowed_jobs(64) == cores
+
+
+@given(st.lists(st.sampled_from([0, 1, 9000, 300_000]), max_size=60), st.integers(1, 16))
+def test_batches_hold_every_task_once(sizes, most):
+    tasks = [Task(f"{number}.py", bytes(size)) for number, size in enumerate(sizes)]
+    backlog = Backlog(iter(tasks))
+    jobs = backlog.worthwhile_jobs(most)
+    batches = list(backlog.batches(jobs))
+    assert 1 <= jobs <= most
+    assert all(batches)
+    assert [task.path for batch in batches for task in batch] == [task.path for task in tasks]
+
+
+@pytest.mark.skipif(resources.available_cores() < 2, reason="one core starts no worker")
+def test_a_large_scan_runs_no_module_of_the_project(folder, tmp_path):
+    ran = tmp_path / "ran"
+    for name in {*sys.stdlib_module_names, "aicode_guard", "numpy", "sitecustomize"}:
+        folder.write(f"{name}.py", f"open({str(ran)!r}, 'w')\n")
+    for number in range((3 << 20) // len(human_python())):
+        folder.write(f"src/{number}.py", human_python())
+    run = folder.run("aicode-guard", "scan")
+    assert not ran.exists()
+    assert run.status == 0
