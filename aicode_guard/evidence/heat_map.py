@@ -4,6 +4,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from aicode_guard.detector import Detector
 from aicode_guard.evidence.weights import Weights, ngram_member, pooled, weigh
 from aicode_guard.evidence.wording import limits
@@ -20,8 +22,7 @@ _SCORE_STEPS = (0.1, 0.3, 0.45)
 _TAB_WIDTH = 4
 
 
-@dataclass(frozen=True)
-class HeatLine:
+class HeatLine(Struct, frozen=True, gc=False):
     number: int
     text: str
     weight: float | None
@@ -66,11 +67,12 @@ class HeatMap:
 def heat_map(source: Source, detection: Detection, detector: Detector) -> HeatMap:
     member, texts = ngram_member(detector), lines_of(source.text)
     judged = {region.lines.start + 1: region for region in outline(source).judged}
+    with detector.model.at_fault():
+        in_order = weigh(member, list(judged.values())) if member else ()
+        weighed = dict(zip(judged, in_order, strict=False))
     regions = []
     for result in detection.regions:
-        region = judged.get(result.start_line)
-        with detector.model.at_fault():
-            weights = weigh(member, region) if member and region else None
+        region, weights = judged.get(result.start_line), weighed.get(result.start_line)
         numbers = range(result.start_line, result.end_line + 1)
         lines = [_line(n, texts[n - 1], region, result, weights) for n in numbers]
         regions.append(HeatRegion(result, weights, lines))

@@ -1,18 +1,20 @@
 """Splits the n-gram member's log-odds among lines and phrases. No other member's add up."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aicode_guard.detector import Detector
 from aicode_guard.document import HIDDEN_BYTE
 from aicode_guard.model.fusion import Vector
+from aicode_guard.model.members import batches
 from aicode_guard.model.ngram_member import NgramMember
 from aicode_guard.regions import Region
-from aicode_guard.views.ngrams import Presence, located_ngrams
-from aicode_guard.views.tokens import LONGEST_NGRAM, NEWLINE, PAD_ROLE, Indices, Tokens
+from aicode_guard.views.ngrams import Presence, keyed_ngrams
+from aicode_guard.views.tokens import LONGEST_NGRAM, NEWLINE, PAD_ROLE, Flags, Indices, Tokens
 
 MOST_CITED = 3
 """On each side."""
@@ -56,25 +58,45 @@ def ngram_member(detector: Detector) -> NgramMember | None:
     return next((m for m in members if isinstance(m, NgramMember) and m.bias.size == 1), None)
 
 
-def weigh(member: NgramMember, region: Region) -> Weights:
-    """The region must hold code."""
-    tokens, names = Tokens([region]), list(member.channels)
-    by_token = np.array([_token_weights(member, name, tokens) for name in names])
+def weigh(member: NgramMember, regions: Sequence[Region]) -> Iterator[Weights]:
+    """Each region must hold code."""
+    for batch in batches(regions):
+        tokens = batch.tokens
+        # A space belongs to the token after it, which is always on its line.
+        owners = np.arange(len(tokens.stops)).repeat(np.diff(tokens.stops, prepend=0))
+        by_token = np.array([_token_weights(member, c, tokens, owners) for c in member.channels])
+        edges = tokens.starts.searchsorted(tokens.region_starts).tolist()
+        for region, (first, stop) in zip(batch.regions, pairwise(edges), strict=True):
+            yield _weights_of(member, region, tokens, range(first, stop), by_token[:, first:stop])
+
+
+def _weights_of(
+    member: NgramMember, region: Region, tokens: Tokens, own: range, by_token: Vector
+) -> Weights:
+    """Its own tokens open with the padding, which holds the weight of what the code lacks."""
+    names = list(member.channels)
     means = np.array([member.channels[name]["mean"] for name in names]).ravel()
     channels = by_token.sum(axis=1) - means
-    shown = np.flatnonzero(tokens.roles != PAD_ROLE)
-    token_lines = _line_of_each_byte(region)[tokens.starts[shown] - LONGEST_NGRAM]
-    numbers, firsts = np.unique(token_lines, return_index=True)
-    by_line = np.add.reduceat(by_token[:, shown], firsts, axis=1)
+    padding, by_token = by_token[:, :LONGEST_NGRAM], by_token[:, LONGEST_NGRAM:]
+    shown = slice(own.start + LONGEST_NGRAM, own.stop)
+    origin = tokens.starts[own.start] + LONGEST_NGRAM
+    starts, stops = tokens.starts[shown] - origin, tokens.stops[shown] - origin
+    numbers, firsts = np.unique(_line_of_each_byte(region)[starts], return_index=True)
+    by_line = np.add.reduceat(by_token, firsts, axis=1)
     totals = by_line.sum(axis=0)
     wording = by_token[[name not in _LINE_CHANNELS for name in names]].sum(axis=0)
+    ends = np.append(firsts[1:], len(starts))
+    ends -= tokens.classes[shown][ends - 1] == NEWLINE
 
     def cite(index: int) -> Citation:
-        side = np.sign(totals[index])
-        inside = shown[(token_lines == numbers[index]) & (tokens.classes[shown] != NEWLINE)]
-        phrase = _strongest_phrase(region, tokens, inside, side * wording[inside])
+        side, inside, phrase = np.sign(totals[index]), slice(firsts[index], ends[index]), b""
+        if inside.stop > inside.start:
+            first, last = _strongest_phrase(side * wording[inside], tokens.spaced[shown][inside])
+            # From the content, because the tokens' own source has its digits folded.
+            phrase = region.content[0][starts[inside][first] : stops[inside][last]]
         channel = names[int((side * by_line[:, index]).argmax())]
-        return Citation(int(numbers[index]), float(totals[index]), phrase, channel)
+        text = phrase.decode(errors="replace")
+        return Citation(int(numbers[index]), float(totals[index]), text, channel)
 
     ranked = totals.argsort(kind="stable").tolist()
     bias = float(member.bias.item())
@@ -83,7 +105,7 @@ def weigh(member: NgramMember, region: Region) -> Weights:
         lines=dict(zip(numbers.tolist(), totals.tolist(), strict=True)),
         channels=dict(zip(names, channels.tolist(), strict=True)),
         citations=list(map(cite, dict.fromkeys(ranked[:MOST_CITED] + ranked[-MOST_CITED:]))),
-        unplaced=bias + float(by_token[:, tokens.roles == PAD_ROLE].sum() - means.sum()),
+        unplaced=bias + float(padding.sum() - means.sum()),
     )
 
 
@@ -107,23 +129,27 @@ def pooled(parts: Sequence[tuple[Weights, int]]) -> Weights:
     )
 
 
-def _token_weights(member: NgramMember, name: str, tokens: Tokens) -> Vector:
+def _token_weights(member: NgramMember, name: str, tokens: Tokens, owners: Indices) -> Vector:
     """An n-gram counts once, so its occurrences share its weight, and their symbols share that."""
-    channel = member.channels[name]
-    located = list(located_ngrams(tokens, name))
-    distinct, repeats = np.unique(np.concatenate([b for b, _ in located]), return_counts=True)
-    (scale,) = Presence(np.array([0, len(distinct)]), distinct).scales(channel["damping"])
-    each = member.levels(name, distinct).ravel() * float(scale) * member.unit(name) / repeats
-    weights = np.zeros(len(tokens.starts))
-    for buckets, offsets in located:
-        takers: NDArray[np.bool_] = tokens.byte_roles[offsets] != PAD_ROLE
-        # Padding takes a share only of an n-gram that has nothing else.
-        takers |= ~takers.any(axis=1, keepdims=True)
-        share = each[distinct.searchsorted(buckets)] / takers.sum(axis=1)
-        # A space belongs to the token after it, which is always on its line.
-        owners = tokens.stops.searchsorted(offsets, side="right")
-        weights += np.bincount(owners.ravel(), (share[:, None] * takers).ravel(), len(weights))
-    return weights
+    stream, by_order = keyed_ngrams(tokens, name)
+    keys, places, repeats = np.unique(
+        np.stack(list(by_order.values())), return_inverse=True, return_counts=True
+    )
+    found = Presence.of(keys, tokens.region_count)
+    scales = found.scales(member.channels[name]["damping"]).astype(float).repeat(found.counts)
+    each = member.levels(name, found.buckets).ravel() * scales * member.unit(name) / repeats
+    # Padding takes a share only of an n-gram that has nothing else.
+    takes = tokens.byte_roles[stream.offsets] != PAD_ROLE
+    takers_before = np.append(0, takes.cumsum())
+    by_symbol = np.zeros(len(takes))
+    for order, weights in zip(by_order, each[places.reshape(len(by_order), -1)], strict=True):
+        count = len(weights)
+        takers = takers_before[order : order + count] - takers_before[:count]
+        by_symbol[:count] += weights * (takers == 0)
+        shares = weights / np.maximum(takers, 1)
+        for step in range(order):
+            by_symbol[step : step + count] += shares * takes[step : step + count]
+    return np.asarray(np.bincount(owners[stream.offsets], by_symbol, len(tokens.starts)), float)
 
 
 def _line_of_each_byte(region: Region) -> Indices:
@@ -138,17 +164,15 @@ def _line_of_each_byte(region: Region) -> Indices:
     return lines + region.lines.start
 
 
-def _strongest_phrase(region: Region, tokens: Tokens, inside: Indices, pulls: Vector) -> str:
-    if not len(inside):
-        return ""
-    length = min(_PHRASE_TOKENS, len(inside))
+def _strongest_phrase(pulls: Vector, spaced: Flags) -> tuple[int, int]:
+    """Its first and last token, among those of a line."""
+    length = min(_PHRASE_TOKENS, len(pulls))
     first = int(np.convolve(pulls, np.ones(length), "valid").argmax())
     last = first + length - 1
     # Out to a space on either side, if one is near, so that the phrase can be read.
-    breaks = np.flatnonzero(np.r_[True, tokens.spaced[inside[1:]], True])
-    before, after = breaks[breaks <= first][-1], breaks[breaks > last][0] - 1
-    first = before if first - before <= _PHRASE_SLACK else first
-    last = after if after - last <= _PHRASE_SLACK else last
-    start, stop = tokens.starts[inside[first]], tokens.stops[inside[last]]
-    # From the content, because the tokens' own source has its digits folded.
-    return region.content[0][start - LONGEST_NGRAM : stop - LONGEST_NGRAM].decode(errors="replace")
+    breaks = [0, *spaced.nonzero()[0].tolist(), len(pulls)]
+    before, after = breaks[bisect_right(breaks, first) - 1], breaks[bisect_right(breaks, last)] - 1
+    return (
+        before if first - before <= _PHRASE_SLACK else first,
+        after if after - last <= _PHRASE_SLACK else last,
+    )

@@ -71,7 +71,7 @@ def limits(detector: Detector) -> str:
 def about_region(detector: Detector, region: Region) -> list[str]:
     """Paragraphs, for a hover."""
     member = ngram_member(detector)
-    found = sides(weigh(member, region)) if member else {}
+    found = sides(next(weigh(member, [region]))) if member else {}
     return [*(f"{title}: {'; '.join(side)}." for title, side in found.items()), limits(detector)]
 
 

@@ -92,9 +92,9 @@ def _region(region: HeatRegion, is_open: bool) -> Iterator[str]:
     heading = _element("summary", region_heading(region.result), _style(region.result.verdict))
     yield f'<details class="region"{_open_if(is_open)}>{heading}<table>'
     for line in region.lines:
-        cells = (str(line.number), line.shown_weight, line.marks, line.text)
+        figures = f"<td>{line.number}</td><td>{line.shown_weight}</td><td>{line.marks}</td>"
         style = f"heat{line.heat}" if line.is_judged else "muted"
-        yield f'<tr class="{style}">{"".join(_element("td", cell) for cell in cells)}</tr>'
+        yield f'<tr class="{style}">{figures}{_element("td", line.text)}</tr>'
     yield "</table>"
     if region.weights and is_open:
         yield from _evidence(region.weights)

@@ -1,7 +1,6 @@
 """The JSON report. Keys may be added within a schema, and are never removed."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,24 +13,19 @@ SCHEMA = 1
 
 def write(report: Report) -> None:
     model = report.model
-    document = {
-        "schema": SCHEMA,
-        "model": {"name": model.name, "version": model.version, "measured": model.measured},
-        "files": [_ascii(_file(file)) for file in report.files],
-        "skipped": report.skipped,
-        "summary": report.summary(),
-        **report.about_the_run(),
-    }
-    encoded = msgspec.json.encode({key: _ascii(value) for key, value in document.items()})
-    print(msgspec.json.format(encoded, indent=0).decode())
+    about = {"name": model.name, "version": model.version, "measured": model.measured}
+    opening = _encoded({"schema": SCHEMA, "model": about}).removesuffix("}")
+    files = ", ".join([_encoded(_file(file)) for file in report.files])
+    rest = {"skipped": report.skipped, "summary": report.summary(), **report.about_the_run()}
+    print(opening, ', "files": [', files, "], ", _encoded(rest).removeprefix("{"), sep="")
 
 
-def _ascii(value: object) -> msgspec.Raw:
-    """It survives any console, and can hold a file name that is not Unicode."""
-    with suppress(UnicodeEncodeError):
-        if (encoded := msgspec.json.encode(value)).isascii():
-            return msgspec.Raw(encoded)
-    return msgspec.Raw(json.dumps(msgspec.to_builtins(value)))
+def _encoded(value: object) -> str:
+    """ASCII survives any console, and can spell a file name that is not Unicode."""
+    try:
+        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode("ascii")
+    except UnicodeError:  # msgspec is several times as fast, but cannot escape.
+        return json.dumps(msgspec.to_builtins(value))
 
 
 def _file(file: ScannedFile) -> dict[str, Any]:

@@ -33,6 +33,8 @@ def inert(text: str) -> str:
     """Spell out control and invisible characters, so that a name cannot drive a terminal."""
     # CI runners act on `##[command]` anywhere in a line of a log.
     text = text.replace("##[", "##\\[")
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

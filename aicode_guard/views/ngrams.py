@@ -48,6 +48,11 @@ class Presence:
     starts: Indices
     buckets: Hashes
 
+    @classmethod
+    def of(cls, keys: Hashes, regions: int) -> "Presence":
+        """From the distinct keys of `keyed_ngrams`, in order."""
+        return cls(keys.searchsorted(_first_keys(regions)), keys & np.uint32(BUCKETS - 1))
+
     @cached_property
     def counts(self) -> Indices:
         return np.diff(self.starts)
@@ -204,23 +209,25 @@ def character_ngrams(region: Region) -> Hashes:
     return np.concatenate(list(_ngram_buckets(symbols, (2, 3, 4))))
 
 
-def located_ngrams(tokens: Tokens, channel: str) -> Iterator[tuple[Hashes, Indices]]:
-    """For each order, the n-grams of `find_ngrams` with repeats, and a row of offsets for each."""
+def keyed_ngrams(tokens: Tokens, channel: str) -> tuple[Stream, dict[int, Hashes]]:
+    """By order, the n-gram that starts at each symbol of a region, with repeats.
+
+    A region's number and a bucket share 32 bits, so that one sort finds the distinct pairs.
+    """
     read, orders = CHANNELS[channel]
     stream = read(tokens)
-    count = tokens.count(stream.offsets).sum()
-    for order, buckets in zip(orders, _ngram_buckets(stream.symbols, orders), strict=True):
-        yield buckets[:count], stream.offsets[np.arange(count)[:, None] + np.arange(order)]
+    rows = _first_keys(tokens.region_count)[:-1].repeat(tokens.count(stream.offsets))
+    buckets = _ngram_buckets(stream.symbols, orders)
+    return stream, {n: own[: len(rows)] | rows for n, own in zip(orders, buckets, strict=True)}
 
 
 def find_ngrams(tokens: Tokens, channel: str) -> Presence:
-    read, orders = CHANNELS[channel]
-    stream = read(tokens)
-    # A region's number and a bucket share 32 bits, so that one sort finds the distinct pairs.
-    firsts = np.arange(tokens.region_count + 1, dtype=np.uint32) << np.uint32(BUCKET_BITS)
-    rows = firsts[:-1].repeat(tokens.count(stream.offsets))
-    keys = np.concatenate([b[: len(rows)] | rows for b in _ngram_buckets(stream.symbols, orders)])
+    keys = np.concatenate(list(keyed_ngrams(tokens, channel)[1].values()))
     keys.sort()
     # Several times as fast as indexing with the mask, when the mask has no pattern.
     distinct = keys.compress(np.append(True, keys[1:] != keys[:-1]))
-    return Presence(np.searchsorted(distinct, firsts), distinct & np.uint32(BUCKETS - 1))
+    return Presence.of(distinct, tokens.region_count)
+
+
+def _first_keys(regions: int) -> Hashes:
+    return np.arange(regions + 1, dtype=np.uint32) << np.uint32(BUCKET_BITS)
