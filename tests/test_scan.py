@@ -265,7 +265,7 @@ def test_a_damaged_or_unusable_cache_gives_the_same_result(cli, folder, monkeypa
 def test_json_is_ascii_and_holds_any_name(cli, folder):
     names = ["plain.py", "größe.py", os.fsdecode(b"latin-\xe9.py")]
     for name in names:
-        folder.write(name, MACHINE_PYTHON.replace("def ", "def ü"))
+        folder.write(name, MACHINE_PYTHON.replace("Delivery", "Lieferung_für"))
         folder.write(f"vendor/{name}", MACHINE_PYTHON)
     for run in (scan(cli), scan(cli)):
         assert run.out.isascii()

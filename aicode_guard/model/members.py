@@ -33,7 +33,7 @@ _BATCH_REGIONS = 1024
 
 # glibc hands large blocks back to the system, to be faulted in again for every batch, until it has
 # seen a larger one freed. This one is never touched, so it costs nothing.
-np.empty(1 << 24, np.uint8)
+np.empty(30 << 20, np.uint8)
 
 
 class Batch:
