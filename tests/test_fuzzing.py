@@ -19,7 +19,7 @@ from aicode_guard.lsp.buffer import Buffer
 from aicode_guard.model.folder import open_model
 from aicode_guard.patterns import Attributes, Patterns
 from aicode_guard.project import Scope
-from aicode_guard.report.model import region_heading
+from aicode_guard.report.wording import region_heading
 from aicode_guard.settings import parse_settings
 
 FIXTURES = Path(__file__).parent / "fixtures"

@@ -14,8 +14,9 @@ from aicode_guard.links import leads_outside
 from aicode_guard.patterns import folders_above
 from aicode_guard.project import Project
 from aicode_guard.report.as_text import calibration_lines, skipped_lines
-from aicode_guard.report.model import Report, counted
+from aicode_guard.report.model import Report
 from aicode_guard.report.terminal import inert, show
+from aicode_guard.report.wording import counted
 from aicode_guard.scanner import by_shown_path, calibrations_of, scan, source_of
 
 

@@ -19,8 +19,9 @@ from aicode_guard.git import blob_reader
 from aicode_guard.progress import track
 from aicode_guard.project import Project
 from aicode_guard.report.as_text import skipped_lines
-from aicode_guard.report.model import Report, counted
+from aicode_guard.report.model import Report
 from aicode_guard.report.terminal import inert, show
+from aicode_guard.report.wording import counted
 from aicode_guard.scoring import score_tasks
 
 _RATES = (0.0001, 0.5)

@@ -9,8 +9,8 @@ from aicode_guard.cache import cache_dir
 from aicode_guard.commands import options
 from aicode_guard.errors import ExitStatus, GuardError
 from aicode_guard.model.folder import CARD, DEFAULT_MODEL, open_model
-from aicode_guard.report.model import counted
 from aicode_guard.report.terminal import complain
+from aicode_guard.report.wording import counted
 from aicode_guard.settings import Device
 
 if TYPE_CHECKING:

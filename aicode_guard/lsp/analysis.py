@@ -18,7 +18,7 @@ from aicode_guard.model.panel import remember_all, remember_neural
 from aicode_guard.outline import outline
 from aicode_guard.project import Admission
 from aicode_guard.regions import end_of_definition_at
-from aicode_guard.report.model import Report
+from aicode_guard.report.wording import error_rates
 from aicode_guard.results import Detection, RegionResult
 from aicode_guard.schema import read_table
 from aicode_guard.settings import EditorSettings, Settings
@@ -163,5 +163,5 @@ def _with_findings(
         findings=findings,
         language=outlined.language,
         comment_line=line_for_comment(regions[0].document, range(outlined.line_count)),
-        reliability=Report(detector.model, [], []).reliability(),
+        reliability=error_rates(detector.model),
     )

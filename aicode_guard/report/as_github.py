@@ -1,7 +1,9 @@
 """GitHub Actions workflow commands, which show as annotations on a pull request."""
 
-from aicode_guard.report.model import Report, describe, repository_path
+from aicode_guard.report.model import Report
+from aicode_guard.report.paths import repository_path
 from aicode_guard.report.terminal import inert
+from aicode_guard.report.wording import describe
 
 
 def write(report: Report) -> None:

@@ -9,9 +9,10 @@ from pathlib import Path
 from aicode_guard.evidence.heat_map import HeatMap, HeatRegion
 from aicode_guard.evidence.weights import Weights
 from aicode_guard.evidence.wording import sides, sum_in_words
-from aicode_guard.report.model import CAUTION, Report, file_wording, region_heading, shown_score
+from aicode_guard.report.model import Report
 from aicode_guard.report.terminal import inert
 from aicode_guard.report.tree import Node, tree_of
+from aicode_guard.report.wording import CAUTION, file_wording, region_heading, shown_score
 from aicode_guard.results import Detection, ScannedFile, Verdict
 
 

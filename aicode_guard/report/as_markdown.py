@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from aicode_guard.report.markup import escape_markdown
-from aicode_guard.report.model import CAUTION, WORDING, Report, counted, file_remarks, shown_score
+from aicode_guard.report.model import Report
 from aicode_guard.report.terminal import inert
+from aicode_guard.report.wording import CAUTION, WORDING, counted, file_remarks, shown_score
 from aicode_guard.results import Detection, RegionResult
 
 # GitHub refuses a job summary over 1 MiB.

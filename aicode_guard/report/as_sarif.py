@@ -8,8 +8,10 @@ from typing import Any
 from urllib.parse import quote
 
 from aicode_guard import __version__
-from aicode_guard.report.model import CAUTION, Report, describe, repository_path
+from aicode_guard.report.model import Report
+from aicode_guard.report.paths import repository_path
 from aicode_guard.report.terminal import inert
+from aicode_guard.report.wording import CAUTION, describe
 
 _RULE = "likely-machine-written"
 

@@ -7,8 +7,9 @@ from aicode_guard.calibration import Standing
 from aicode_guard.discovery import IGNORED
 from aicode_guard.exclusions import DATA, GENERATED, MINIFIED, VENDORED
 from aicode_guard.project import EXCLUDED
-from aicode_guard.report.model import CAUTION, Report, counted, file_wording, shown_score
+from aicode_guard.report.model import Report
 from aicode_guard.report.terminal import Line, inert, show
+from aicode_guard.report.wording import CAUTION, counted, file_wording, shown_score
 from aicode_guard.results import RegionResult, ScannedFile, Verdict
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ from aicode_guard.evidence.heat_map import HeatMap, HeatRegion
 from aicode_guard.evidence.weights import Weights
 from aicode_guard.evidence.wording import sides, sum_in_words
 from aicode_guard.report.as_text import closing_lines, file_line, style_of
-from aicode_guard.report.model import Report, region_heading
+from aicode_guard.report.model import Report
 from aicode_guard.report.terminal import Line, inert
+from aicode_guard.report.wording import region_heading
 
 # Each sets both colours, so that it can be read on a light terminal and a dark one.
 _HEAT_STYLES = {

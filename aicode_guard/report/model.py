@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec import to_builtins
@@ -11,7 +10,8 @@ from msgspec import to_builtins
 from aicode_guard.calibration import Standing
 from aicode_guard.errors import ExitStatus
 from aicode_guard.model.folder import ModelFolder
-from aicode_guard.results import Detection, RegionResult, ScannedFile, Skipped, Verdict
+from aicode_guard.report.wording import WORDING, counted, error_rates, family_remark, shown_score
+from aicode_guard.results import RegionResult, ScannedFile, Skipped, Verdict
 
 if TYPE_CHECKING:
     from aicode_guard.changes.policy import Decision
@@ -21,15 +21,6 @@ if TYPE_CHECKING:
     from aicode_guard.provenance import Declaration
     from aicode_guard.source import Source
 
-WORDING = {
-    Verdict.HUMAN: "likely human-written",
-    Verdict.UNCERTAIN: "uncertain",
-    Verdict.MACHINE: "likely machine-written",
-    Verdict.HYBRID: "likely machine-written in part",
-    Verdict.ADVERSARIAL: "likely machine-written and disguised",
-}
-LEAD_WORDING = "are uncertain alone, and weigh most in the verdict on the change"
-CAUTION = "A score is evidence, never proof."
 _LEADS = 3
 
 
@@ -154,70 +145,4 @@ class Report:
         return facts
 
     def reliability(self) -> str:
-        """How often the model is wrong, in one sentence."""
-        measured = self.model.measured
-        name = f"{self.model.name} {self.model.version}"
-        prefix, unit = ("change_", "commits") if self.change else ("", "files")
-        if not {f"{prefix}false_alarm_rate", f"{prefix}recall"} <= measured.keys():
-            return f"The false-alarm rate of model {name} has not been measured."
-        recent = (self.model.manifest.get("training") or {}).get("recent_false_alarms")
-        caveat = ""
-        if recent and recent["cases"] and not self.change:
-            caveat = f" ({recent['flagged'] / recent['cases']:.1%} of recent ones)"
-        return (
-            f"On projects it never saw, model {name} flagged"
-            f" {measured[f'{prefix}false_alarm_rate']:.1%} of human {unit}{caveat} and"
-            f" {measured[f'{prefix}recall']:.0%} of agent-written ones."
-        )
-
-
-def repository_path(path: str) -> str:
-    """Relative to the working directory where it can be: CI systems know no other paths."""
-    given, cwd = Path(path), Path.cwd()
-    if given.is_absolute():
-        given = given.parent.resolve() / given.name
-    return given.relative_to(cwd).as_posix() if given.is_relative_to(cwd) else path
-
-
-def shown_score(score: float) -> str:
-    return f"{min(score, 0.99):.2f}"  # 1.00 would read as proof.
-
-
-def family_remark(family: str | None) -> list[str]:
-    return [f"family: likely {family}"] if family else []
-
-
-def file_wording(detection: Detection) -> str:
-    return ", ".join([WORDING[detection.verdict], *family_remark(detection.family)])
-
-
-def file_remarks(detection: Detection) -> list[str]:
-    """What a flagged region's own verdict does not tell: its file's kind and family."""
-    is_special = detection.verdict in (Verdict.HYBRID, Verdict.ADVERSARIAL)
-    kind = [f"the file is {WORDING[detection.verdict]}"] if is_special else []
-    remarks = [*kind, *family_remark(detection.family)]
-    return [f"{remark[0].upper()}{remark[1:]}." for remark in remarks]
-
-
-def region_heading(region: RegionResult) -> str:
-    if not (region.code_lines or region.suppressed):
-        return f"{_place(region)}: no code to judge"
-    taken_back = {"comment": ", ignored by a comment", "baseline": ", accepted by the baseline"}
-    claim = WORDING[region.verdict] + taken_back.get(region.suppressed or "", "")
-    return f"{_place(region)}: {claim} (score {shown_score(region.score)})"
-
-
-def _place(region: RegionResult) -> str:
-    symbol = f" ({region.symbol})" if region.symbol else ""
-    return f"Lines {region.start_line}-{region.end_line}{symbol}"
-
-
-def describe(region: RegionResult, detection: Detection) -> str:
-    """One finding, in sentences."""
-    claim = f"are {WORDING[region.verdict]}" if region.verdict.flagged else LEAD_WORDING
-    finding = f"{_place(region)} {claim}: score {shown_score(region.score)}."
-    return " ".join([finding, *file_remarks(detection), CAUTION])
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+        return error_rates(self.model, on_commits=self.change is not None)

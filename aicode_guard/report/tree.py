@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from aicode_guard.report.model import Report, repository_path
+from aicode_guard.report.model import Report
+from aicode_guard.report.paths import repository_path
 from aicode_guard.results import ScannedFile
 
 

@@ -1,0 +1,76 @@
+"""Findings in words, the same in every format and in the editor."""
+
+from aicode_guard.model.folder import ModelFolder
+from aicode_guard.results import Detection, RegionResult, Verdict
+
+WORDING = {
+    Verdict.HUMAN: "likely human-written",
+    Verdict.UNCERTAIN: "uncertain",
+    Verdict.MACHINE: "likely machine-written",
+    Verdict.HYBRID: "likely machine-written in part",
+    Verdict.ADVERSARIAL: "likely machine-written and disguised",
+}
+_LEAD_WORDING = "are uncertain alone, and weigh most in the verdict on the change"
+CAUTION = "A score is evidence, never proof."
+
+
+def shown_score(score: float) -> str:
+    return f"{min(score, 0.99):.2f}"  # 1.00 would read as proof.
+
+
+def family_remark(family: str | None) -> list[str]:
+    return [f"family: likely {family}"] if family else []
+
+
+def file_wording(detection: Detection) -> str:
+    return ", ".join([WORDING[detection.verdict], *family_remark(detection.family)])
+
+
+def file_remarks(detection: Detection) -> list[str]:
+    """What a flagged region's own verdict does not tell: its file's kind and family."""
+    is_special = detection.verdict in (Verdict.HYBRID, Verdict.ADVERSARIAL)
+    kind = [f"the file is {WORDING[detection.verdict]}"] if is_special else []
+    remarks = [*kind, *family_remark(detection.family)]
+    return [f"{remark[0].upper()}{remark[1:]}." for remark in remarks]
+
+
+def region_heading(region: RegionResult) -> str:
+    if not (region.code_lines or region.suppressed):
+        return f"{_place(region)}: no code to judge"
+    taken_back = {"comment": ", ignored by a comment", "baseline": ", accepted by the baseline"}
+    claim = WORDING[region.verdict] + taken_back.get(region.suppressed or "", "")
+    return f"{_place(region)}: {claim} (score {shown_score(region.score)})"
+
+
+def _place(region: RegionResult) -> str:
+    symbol = f" ({region.symbol})" if region.symbol else ""
+    return f"Lines {region.start_line}-{region.end_line}{symbol}"
+
+
+def describe(region: RegionResult, detection: Detection) -> str:
+    """One finding, in sentences."""
+    claim = f"are {WORDING[region.verdict]}" if region.verdict.flagged else _LEAD_WORDING
+    finding = f"{_place(region)} {claim}: score {shown_score(region.score)}."
+    return " ".join([finding, *file_remarks(detection), CAUTION])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def error_rates(model: ModelFolder, *, on_commits: bool = False) -> str:
+    """How often the model is wrong, in one sentence."""
+    measured = model.measured
+    name = f"{model.name} {model.version}"
+    prefix, unit = ("change_", "commits") if on_commits else ("", "files")
+    if not {f"{prefix}false_alarm_rate", f"{prefix}recall"} <= measured.keys():
+        return f"The false-alarm rate of model {name} has not been measured."
+    recent = (model.manifest.get("training") or {}).get("recent_false_alarms")
+    caveat = ""
+    if recent and recent["cases"] and not on_commits:
+        caveat = f" ({recent['flagged'] / recent['cases']:.1%} of recent ones)"
+    return (
+        f"On projects it never saw, model {name} flagged"
+        f" {measured[f'{prefix}false_alarm_rate']:.1%} of human {unit}{caveat} and"
+        f" {measured[f'{prefix}recall']:.0%} of agent-written ones."
+    )
