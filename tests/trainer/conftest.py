@@ -1,3 +1,4 @@
+import pickle
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,22 @@ from tiny_backbones import build_backbones
 from tiny_recipes import RECIPES
 from toy_data import DATA_SET, official_files, parquet, write_corpus
 
+from aicode_guard import workers
 from aicode_guard.model.folder import open_model
+
+
+@pytest.fixture(autouse=True)
+def work_is_pickled(monkeypatch):
+    """Most tests run one job, in this process. What they hand over must suit a worker too."""
+    run_all = workers.run_all
+
+    def copy(value):
+        return pickle.loads(pickle.dumps(value))
+
+    def through_pickle(work, tasks, jobs):
+        return map(copy, run_all(copy(work), map(copy, tasks), jobs))
+
+    monkeypatch.setattr(workers, "run_all", through_pickle)
 
 
 @pytest.fixture(scope="session")
