@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from samples import MACHINE_PYTHON, human_python
 
+from aicode_guard.git import GitError
 from aicode_guard.trainer.mining import miner
-from aicode_guard.trainer.repositories import read_repositories
+from aicode_guard.trainer.mining.sources import local_git_dir
+from aicode_guard.trainer.repositories import Repository, read_repositories
 from aicode_guard.trainer.samples import MixedFile, ReplayedFile, Sample, read_rows
 
 SIGNED = "Add\n\nCo-Authored-By: Claude <noreply@anthropic.com>"
@@ -153,6 +155,37 @@ def test_a_rerun_adds_a_missing_mixed_shard_and_mines_nothing_else(cli, history,
     assert ("only its mixed files" in run.err, bool(labels()), mixed()) == (True, True, {})
     assert mine(cli, history, "one/project", "--local", "../local").status == 0
     assert mixed() == first == {"old.py": (human_python(), MACHINE_PYTHON)}
+
+
+def test_a_failed_run_leaves_no_shard_that_an_earlier_list_would_trust(cli, history, monkeypatch):
+    def fail(*_):
+        raise GitError("git stopped")
+
+    mine(cli, history, "one/project", "--local", "../local")
+    first = labels()
+    with monkeypatch.context() as patch:
+        patch.setattr(miner, "replay_commits", fail)
+        assert mine(cli, history, "one/project\tCONTRIBUTING.md", "--local", "../local").status == 2
+    mine(cli, history, "one/project", "--local", "../local")
+    assert labels() == first
+
+
+def test_a_partial_clone_neither_fetches_nor_runs_what_its_settings_name(cli, repo, tmp_path):
+    repo.commit({"a.py": OLD}, date="2021-05-01")
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone, mark = "../local/one+project", tmp_path / "ran"
+    repo.git("clone", "--bare", "--filter=blob:none", repo.path.as_uri(), clone)
+    repo.git("-C", clone, "config", "remote.origin.uploadpack", f"touch '{mark}'; git-upload-pack")
+    run = mine(cli, repo, "one/project", "--local", "../local")
+    assert (mark.exists(), run.status, "one/project was not mined" in run.err) == (False, 2, True)
+
+
+@pytest.mark.parametrize("inside", ["", ".a/"])
+def test_a_checkouts_own_files_never_pass_for_its_git_directory(repo, tmp_path, inside):
+    repo.commit({f"{inside}{name}": "x" for name in ("HEAD", "config", "objects/a", "refs/a")})
+    home = tmp_path / "local" / "one+project"
+    repo.git("clone", ".", home)
+    assert local_git_dir(home.parent, Repository("one/project")) == home / ".git"
 
 
 def test_a_bad_list_names_its_line(cli, folder):

@@ -16,7 +16,7 @@ from aicode_guard.trainer.mining.duplicates import near_duplicates
 from aicode_guard.trainer.mining.extract import Extractor
 from aicode_guard.trainer.mining.history import read_history
 from aicode_guard.trainer.mining.replay import replay_commits
-from aicode_guard.trainer.mining.sources import git_dir_for
+from aicode_guard.trainer.mining.sources import git_dir_for, without_fetching
 from aicode_guard.trainer.repositories import Repository
 from aicode_guard.trainer.samples import (
     CHANGES_FILE,
@@ -77,11 +77,12 @@ def _mine_shard(output: Path, local: Path | None, repository: Repository) -> Min
     done = json.loads(receipt.read_text()) if receipt.exists() and shard.exists() else {}
     mixed = shard.with_suffix(_MIXED_SUFFIX)
     if done.get("request") != request:
+        receipt.unlink(missing_ok=True)  # It must not vouch for what a failed run leaves.
         mixed.unlink(missing_ok=True)
         try:
             git_dir = git_dir_for(repository, local, output / "clones")
-            history = read_history(git_dir, repository)
-            with blob_reader(git_dir) as blobs:
+            with without_fetching(), blob_reader(git_dir) as blobs:
+                history = read_history(git_dir, repository)
                 extractor = Extractor(repository.name, git_dir, blobs)
                 write_rows(shard, Sample, [extractor.extract(history)])
                 replayed = replay_commits(repository.name, git_dir, history, blobs)
@@ -107,7 +108,7 @@ def _mine_mixed(
     if not any(sample.evidence == PRE_LLM for sample in samples):
         return []
     git_dir = git_dir_for(repository, local, output / "clones")
-    with blob_reader(git_dir) as blobs:
+    with without_fetching(), blob_reader(git_dir) as blobs:
         return mixed_files(repository, git_dir, head, samples, blobs)
 
 
