@@ -2,6 +2,7 @@ import shlex
 import shutil
 
 import pytest
+from derived_models import derived
 from samples import MACHINE_PYTHON, human_python
 
 from aicode_guard.model.folder import open_model, write_model
@@ -265,3 +266,12 @@ def test_a_declaration_about_other_files_does_not_fail_a_forbidden_path(cli, bra
     assert gate(cli, "--base", "main").status == 0
     repo.commit({"core/a.py": "x = 2\n"}, TRAILER)
     assert gate(cli, "--base", "main").status == 1
+
+
+def test_a_change_flagged_only_as_a_whole_is_led_by_regions_that_were_judged(cli, repo, tmp_path):
+    strict = derived(tmp_path / "strict", change={"sizes": [20], "thresholds": [-1000]})
+    ignored = "# aicode-guard: ignore-file\n" + MACHINE_PYTHON
+    repo.stage({"human.py": human_python(), "ignored.py": ignored})
+    run = cli("gate", "--model", strict)
+    assert (run.status, "These lines weigh most" in run.out) == (1, True)
+    assert (run.out.count("in human.py"), run.out.count("in ignored.py")) == (3, 0)

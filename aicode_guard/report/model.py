@@ -87,10 +87,12 @@ class Report:
         flagged = [
             (file, region) for file in self.files for region in file.detection.flagged_regions
         ]
-        if flagged or not (self.has_findings or (self.exit_status and not self.declared)):
+        # A part of the change that has its own terms can fail though the whole is not flagged.
+        fails_on_evidence = self.exit_status == ExitStatus.GATE_FAILED and not self.declared
+        if flagged or not (self.has_findings or fails_on_evidence):
             return flagged
-        regions = [(file, region) for file in self.files for region in file.detection.regions]
-        return sorted(regions, key=lambda pair: -pair[1].score)[:_LEADS]
+        judged = [(file, r) for file in self.files for r in file.detection.regions if r.code_lines]
+        return sorted(judged, key=lambda pair: -pair[1].score)[:_LEADS]
 
     def headline(self) -> str:
         if self.change is None:
