@@ -89,12 +89,12 @@ def declarations(message: str, author: str = "") -> list[Declaration]:
     merged = _MERGED_BRANCH.match(message)
     for agent in AGENTS:
         marks = [credit for credit in credits if re.search(agent.identity, credit, _FLAGS)]
+        family = agent.family or (_family_credited(marks[0]) if marks else None)
         if agent.message and (match := re.search(agent.message, message, _FLAGS)):
             marks.append(_line_at(message, match.end() - 1))
         if merged and merged[1] == agent.branch_prefix:
             marks.append(_line_at(message, 0))
         if marks:
-            family = agent.family or named_family(marks[0])
             found[agent.name] = Declaration(agent.name, family, marks[0])
     for trailer, tool in assistance_trailers(message):
         family = named_family(tool)
@@ -122,6 +122,11 @@ def mentions_tool(text: str) -> bool:
 
 def named_family(text: str) -> str | None:
     return next((f for f, words in FAMILY_WORDS.items() if re.search(words, text, _FLAGS)), None)
+
+
+def _family_credited(credit: str) -> str | None:
+    # Aider appends this to its user's own name, which says nothing about a model.
+    return None if "(aider)" in credit.lower() else named_family(credit)
 
 
 def _line_at(text: str, index: int) -> str:

@@ -16,6 +16,9 @@ from aicode_guard.provenance import declarations
         ("Fix", "google-labs-jules[bot] <1+x@users.noreply.github.com>", "jules", "gemini"),
         ("Fix", "Copilot <198982749+Copilot@users.noreply.github.com>", "copilot", None),
         ("Fix\n\nAssisted-by: Qwen3 Coder", "", "other", "qwen"),
+        ("Fix\n\nCo-authored-by: aider (gpt-4o) <aider@aider.chat>", "", "aider", "openai"),
+        ("Fix", "Claude Martin (aider) <martin@example.org>", "aider", None),
+        ("Fix\n\nAgent-Logs-Url: https://example.org/openai/tool/sessions/1", "", "copilot", None),
     ],
 )
 def test_marks_of_agents(message, author, agent, family):
