@@ -23,23 +23,22 @@ _TOOL = (
     rf"(?!(?-i:cursor))(?:\b(?:chat)?(?:{_MODEL}|llms|coding\ agent|language\ model)|{TOOL_WORDS})"
     r"(?!\w*\ (?:SDK|API|client|library|package)\b)"
 )
-_STATEMENT = re.compile(
-    rf"""\b(?:generated|written|wrote|created|drafted|authored|implemented|made|built|assisted
+# These four stay uncompiled, because a hook has no pull request and should not wait for them.
+_STATEMENT = rf"""(?ix)
+         \b(?:generated|written|wrote|created|drafted|authored|implemented|made|built|assisted
              |assistance|help)\b.{{0,40}}?
          \b(?:by|with|using|from|of)\ (?:[\w-]+\ ){{0,2}}\W?{_TOOL}
        | (?:^\W*|\b(?:I|we)(?:'ve|\ have|\ also)?\ )(?:used|asked|prompted)
          \ (?:[\w-]+\ ){{0,2}}\W?{_TOOL}
        | {_TOOL}.{{0,30}}?\b(?:was\ used|were\ used|wrote|generated|drafted|helped|assisted)\b
-       | ^\W*AI\ (?:disclosure|usage|use|assistance|tools?)\W*:\W*(?:yes|{_TOOL})""",
-    re.IGNORECASE | re.VERBOSE,
-)
+       | ^\W*AI\ (?:disclosure|usage|use|assistance|tools?)\W*:\W*(?:yes|{_TOOL})"""
 # A template's questions and instructions, and denials, disclose nothing.
-_NO_STATEMENT = re.compile(
-    r"\?|^\W*(?:if|please)\b|\b(?:no|not|none|never|without|whether|must|should)\b|n't\b",
-    re.IGNORECASE,
+_NO_STATEMENT = (
+    r"(?i)\?|^\W*(?:if|please)\b|\b(?:no|not|none|never|without|whether|must|should)\b|n't\b"
 )
-_UNSAID = re.compile(r"<!--.*?(?:-->|\Z)|^[ \t]*[-*+] \[ \][^\n]*", re.DOTALL | re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n|,\s+(?=(?:but|and|though|so)\b)")
+_UNSAID = r"(?ms)<!--.*?(?:-->|\Z)|^[ \t]*[-*+] \[ \][^\n]*"
+_SENTENCE_END = r"(?<=[.!?;])\s+|\n|,\s+(?=(?:but|and|though|so)\b)"
+
 _ATTESTATION = re.compile(r"^[ \t]+(?!h_)\S+ \d[\d,-]*$", re.MULTILINE)
 
 
@@ -57,13 +56,13 @@ def in_commit(message: str, author: str = "") -> list[Declaration]:
 
 def in_pull_request(text: str) -> list[Declaration]:
     """The marks of a commit or, since some projects forbid trailers, a plain sentence."""
-    said = _UNSAID.sub("", text)
+    said = re.sub(_UNSAID, "", text)
     return (
         in_commit(said)
         or [
             Declaration(OTHER_AGENT, named_family(sentence), sentence.strip(), names_agent=False)
-            for sentence in _SENTENCE_END.split(said)
-            if _STATEMENT.search(sentence) and not _NO_STATEMENT.search(sentence)
+            for sentence in re.split(_SENTENCE_END, said)
+            if re.search(_STATEMENT, sentence) and not re.search(_NO_STATEMENT, sentence)
         ][:1]
     )
 
