@@ -12,10 +12,6 @@ from aicode_guard.schema import suggestion
 _USUAL_FAMILIES = (*FAMILY_WORDS, "01-ai", "bigcode", "gemma", "granite", "phi")
 
 
-def family_naming(model: ModelFolder) -> dict[str, float]:
-    return dict(model.naming("family"))
-
-
 def check_families(listed: Iterable[str], model: ModelFolder) -> None:
     labels = model.classifiers.get("family", {}).get("labels", [])
     known = sorted({*_USUAL_FAMILIES, *labels} - {"human"})
@@ -49,6 +45,6 @@ class Origins:
         return None
 
     def all_within(self, allowed: Collection[str]) -> bool:
-        """Nor does a family that nobody named earn an exemption."""
+        """False if no family is named, or if an agent of no fixed family is declared."""
         named = {*self.declared, *([self.likely] if self.likely else [])}
         return bool(named) and named <= set(allowed)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from aicode_guard.changes.families import Origins, check_families, family_naming
+from aicode_guard.changes.families import Origins, check_families
 from aicode_guard.changes.pooling import ChangeVerdict, Judge
 from aicode_guard.changes.selection import Change
 from aicode_guard.patterns import Patterns
@@ -96,10 +96,7 @@ def decide(
     for file in files:
         groups[terms_for(file.path, project, given)].append(file)
     in_force = list(groups) or [terms_for("", project, given)]
-    gates = {project.scope(path).settings.gate for path in ("", *(file.path for file in files))}
-    rules = (rule for gate in gates for rule in gate.rules)
-    written = [given, *map(Terms.of, gates), *map(Terms.of, rules)]
-    check_families((family for terms in written for family in terms.families), judge.model)
+    check_families(_written_families(files, project, given), judge.model)
     failures, advice = [], []
     for terms, group in groups.items():
         judged = judge.verdict_on(group)
@@ -118,10 +115,18 @@ def decide(
             if not declared:
                 advice.append(HOW_TO_OBJECT)
     listed = {family for terms in groups for family in terms.families}
-    if unnamed := sorted(listed.difference(family_naming(judge.model))):
+    if unnamed := sorted(listed.difference(judge.model.naming("family"))):
         advice.append(f"This model never names {', '.join(unnamed)}: only a declaration can.")
     policies = sorted({str(terms.policy) for terms in in_force})
     return Decision(", ".join(policies), failures, list(dict.fromkeys(advice)))
+
+
+def _written_families(files: Sequence[ScannedFile], project: Project, given: Terms) -> list[str]:
+    """Those of idle rules too, so that a misspelling shows before its rule first applies."""
+    gates = {project.scope(path).settings.gate for path in ("", *(file.path for file in files))}
+    rules = (rule for gate in gates for rule in gate.rules)
+    written = [given, *map(Terms.of, gates), *map(Terms.of, rules)]
+    return [family for terms in written for family in terms.families]
 
 
 def _refusal(terms: Terms, origins: Origins) -> str | None:

@@ -11,7 +11,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from aicode_guard.changes.families import family_naming
 from aicode_guard.model.folder import ModelFolder
 from aicode_guard.model.naming import reliable_label
 from aicode_guard.results import Detection, Generator, ScannedFile, Verdict, probability
@@ -107,4 +106,4 @@ class Judge:
             judged = judge_change(detections, limits)
         if not judged.verdict.flagged:
             return judged
-        return replace(judged, generator=pooled_generator(detections, family_naming(self.model)))
+        return replace(judged, generator=pooled_generator(detections, self.model.naming("family")))

@@ -32,9 +32,10 @@ def project_of(change: Change, blobs: BlobReader) -> Project:
 @contextmanager
 def model_as_of_base(model: str | Path, project: Project) -> Iterator[str | Path]:
     """A model folder that is committed to the repository is taken from the base too."""
-    inside = isinstance(model, Path) and model.is_relative_to(project.root)
-    folder = Path(model).relative_to(project.root).as_posix() if inside else ""
-    manifest = project.read(f"{folder}/{MANIFEST}") if inside else None
+    manifest = None
+    if isinstance(model, Path) and model.is_relative_to(project.root):
+        folder = model.relative_to(project.root).as_posix()
+        manifest = project.read(f"{folder}/{MANIFEST}")
     if manifest is None:
         yield model
         return
@@ -53,11 +54,15 @@ def tasks_for(
     change: Change, project: Project, blobs: BlobReader, wanted: Callable[[str], bool]
 ) -> Iterator[Task | Skipped]:
     for file in changed_files(change.diffs, blobs):
-        if wanted(file.path):
-            yield file if isinstance(file, Skipped) else task_for(file, project, bool(change.base))
+        if not wanted(file.path):
+            continue
+        if isinstance(file, Skipped):
+            yield file
+        else:
+            yield task_for(file, project, distrust_directives=bool(change.base))
 
 
-def task_for(file: ChangedFile, project: Project, distrust_directives: bool) -> Task | Skipped:
+def task_for(file: ChangedFile, project: Project, *, distrust_directives: bool) -> Task | Skipped:
     try:
         admission = project.admit(file.path)
     except SourceError as error:

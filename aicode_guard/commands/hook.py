@@ -114,4 +114,5 @@ def _whole_files(project: Project, names: list[str]) -> Iterator[Task | Skipped]
             yield Skipped.because(name, error)
             continue
         everything = (range(len(lines)),)
-        yield task_for(ChangedFile(name, data, lines, everything, everything), project, False)
+        file = ChangedFile(name, data, lines, added=everything, new=everything)
+        yield task_for(file, project, distrust_directives=False)

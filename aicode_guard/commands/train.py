@@ -61,23 +61,15 @@ def configure(parser: ArgumentParser) -> None:
         step.add_argument("--device", choices=get_args(Device), default="auto")
     for step in (corpus, fit, evaluate):
         options.add_jobs(step)
-    for step, action in {
-        corpus: _corpus,
-        fit: _fit,
-        evaluate: _evaluate,
-        predict: _predict,
-    }.items():
-        step.set_defaults(action=action)
     push = steps.add_parser("push", help="upload a model and its card to the Hugging Face Hub")
     push.add_argument("model", metavar="MODEL", help="a model folder")
     push.add_argument("repository", metavar="OWNER/NAME", help="created if it does not exist")
     push.add_argument("--public", action="store_true", help="let anyone download it")
-    push.set_defaults(action=_push)
 
 
 def run(arguments: Namespace) -> ExitStatus:
     try:
-        status: ExitStatus = arguments.action(arguments)
+        return _STEPS[arguments.step](arguments)
     except ModuleNotFoundError as error:
         package = (error.name or "").partition(".")[0]
         if package not in _EXTRA_MODULES:
@@ -85,7 +77,6 @@ def run(arguments: Namespace) -> ExitStatus:
         raise GuardError(
             f'training needs {package}: in a clone of aicode-guard, run pip install ".[train]"'
         ) from error
-    return status
 
 
 def _corpus(arguments: Namespace) -> ExitStatus:
@@ -188,3 +179,6 @@ def _push(arguments: Namespace) -> ExitStatus:
     if pushed.private and arguments.public:
         complain("the repository was private and stays so: make it public in its Hub settings")
     return ExitStatus.OK
+
+
+_STEPS = {"corpus": _corpus, "fit": _fit, "evaluate": _evaluate, "predict": _predict, "push": _push}

@@ -86,7 +86,7 @@ class Analyst:
             if (standing := engine.calibration) and standing.applied:
                 analysis = replace(analysis, reliability=f"{standing} {analysis.reliability}")
             elif standing:
-                project.problems.add(f"In {project.root}, {standing}")
+                project.note(standing)
         except SourceError as error:
             analysis = replace(analysis, passed_over=str(error))
         problems = frozenset(f"Using the defaults. {problem}" for problem in project.problems)
@@ -97,7 +97,7 @@ class Analyst:
         try:
             return self._scorer_from(project, scope.settings, project.model(scope))
         except ModelError as error:
-            project.problems.add(f"In {project.root}, {error}")
+            project.note(error)
             return self._scorer_from(project, Settings(), Settings.model)
 
     def _scorer_from(
@@ -111,6 +111,7 @@ class Analyst:
 def _load_detector(
     model: Path, _version: str, device: str, reuse: bool, every_region: bool, margin: float
 ) -> Detector:
+    """The version is part of the cache's key, so that a model refitted in place is loaded anew."""
     memory_for = remember_all if reuse else remember_neural
     return Detector(model, device, every_region=every_region, margin=margin, memory_for=memory_for)
 
@@ -143,25 +144,28 @@ def _with_findings(
     (detection,) = detector.judge([outlined])
     detection = baseline.apply(detection, source, lambda: detector)
     flagged = detection.flagged_regions
-    by_start = {region.lines.start + 1: region for region in outlined.regions}
-    regions = [by_start[result.start_line] for result in flagged]
-    findings = tuple(
-        Finding(
-            result,
-            detection,
-            partial(about_region, detector, region),
-            next(line for line in region.lines if analysis.buffer.lines[line].strip()),
-            place := line_for_comment(region.document, region.lines),
-            max(region.lines[-1], end_of_definition_at(region.document, place or region.lines[0])),
-        )
-        for result, region in zip(flagged, regions, strict=True)
-    )
-    if not findings:
+    if not flagged:
         return analysis
+    by_start = {region.lines.start + 1: region for region in outlined.regions}
+    document = outlined.regions[0].document
+
+    def finding(result: RegionResult) -> Finding:
+        region = by_start[result.start_line]
+        comment_line = line_for_comment(document, region.lines)
+        definition_end = end_of_definition_at(document, comment_line or region.lines[0])
+        return Finding(
+            region=result,
+            detection=detection,
+            evidence=partial(about_region, detector, region),
+            marked_line=next(line for line in region.lines if analysis.buffer.lines[line].strip()),
+            comment_line=comment_line,
+            last_ignored_line=max(region.lines[-1], definition_end),
+        )
+
     return replace(
         analysis,
-        findings=findings,
+        findings=tuple(map(finding, flagged)),
         language=outlined.language,
-        comment_line=line_for_comment(regions[0].document, range(outlined.line_count)),
+        comment_line=line_for_comment(document, range(outlined.line_count)),
         reliability=error_rates(detector.model),
     )

@@ -40,25 +40,28 @@ class LiveProject(Project):
         """Whether a file that was looked for has since changed, come or gone."""
         return any(_stamp(self.root / path) != stamp for path, stamp in self._stamps.items())
 
+    def note(self, problem: object) -> None:
+        self.problems.add(f"In {self.root}, {problem}")
+
     def scope(self, path: str) -> Scope:
         try:
             return super().scope(path)
         except GuardError as error:
-            self.problems.add(f"In {self.root}, {error}")
+            self.note(error)
             return Scope("", Settings())
 
     def baseline(self, path: str) -> Baseline:
         try:
             return super().baseline(path)
         except GuardError as error:
-            self.problems.add(f"In {self.root}, {error}")
+            self.note(error)
             return Baseline()
 
     def calibrations(self) -> tuple[Calibration, ...]:
         try:
             return super().calibrations()
         except GuardError as error:
-            self.problems.add(f"In {self.root}, {error}")
+            self.note(error)
             return ()
 
     def _read_and_stamp(self, path: str) -> bytes | None:
