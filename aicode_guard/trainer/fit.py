@@ -69,6 +69,7 @@ class _Fit:
         fusion = self._fusion(classifiers)
         folds = list(fusion.without_fold)
         samples = self._measure(detecting, plan.limits.files, folds)
+        _require_both_origins(samples, "limits.files")
         fusions = calibration.calibrated(plan, fusion.without_fold, samples)
         thresholds = calibration.file_thresholds(plan, fusions, samples)
         commits = self._measure(detecting, plan.limits.commits, folds)
@@ -143,6 +144,7 @@ class _Fit:
             )
         sets = self._plan.trees.learns_from
         samples = self._measure(self._recipe.detecting, sets, team.unseen_folds)
+        _require_both_origins(samples, "trees.learns-from")
         return fit_fusion(self._plan, team.layout, samples, self._work.jobs or available_cores())
 
     def _naming(
@@ -175,3 +177,8 @@ class _Fit:
         heavy = self._measure(own.members, own.learns_from, folds)
         samples = list(zip(calibration.out_of_fold_scores(fusions, light), heavy, strict=True))
         return fit_cascade(self._plan, own, team.layout, thresholds, samples)
+
+
+def _require_both_origins(samples: Sequence[Measured], key: str) -> None:
+    if len({sample.label.is_machine for sample in samples}) < 2:
+        raise GuardError(f"{key} needs both human and machine code among its sets")

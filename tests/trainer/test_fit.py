@@ -1,6 +1,7 @@
 """Fits a real model on a toy corpus: slices of the standard library against shuffled samples."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import lightgbm
 import numpy as np
 import pytest
 from samples import MACHINE_PYTHON, human_python
+from tiny_recipes import RECIPES
 from toy_data import write_corpus
 
 from aicode_guard import Detector
@@ -18,6 +20,7 @@ from aicode_guard.trainer.cases import Label
 from aicode_guard.trainer.evaluation import reference_trees
 from aicode_guard.trainer.export import export_trees
 from aicode_guard.trainer.recipe import read_recipe
+from aicode_guard.trainer.samples import Sample, read_rows, write_rows
 from aicode_guard.trainer.split import Split
 from aicode_guard.trainer.weighting import sample_weights
 
@@ -35,10 +38,14 @@ def fit(cli, corpus, output):
     return cli("train", "fit", "recipe.toml", "--corpus", corpus, "--output", output, "--jobs", "1")
 
 
-def test_fit_evaluate_and_scan(cli, folder, monkeypatch):
-    small_library = SimpleNamespace(get_path=lambda _name: folder.path / "stdlib")
-    monkeypatch.setattr(reference_trees, "sysconfig", small_library)
-    folder.write("stdlib/shlex.py", human_python("shlex"))
+@pytest.fixture
+def small_library(folder, monkeypatch):
+    """Stands in for the standard library, which the evaluation scans."""
+    path = folder.write("stdlib/shlex.py", human_python("shlex")).parent
+    monkeypatch.setattr(reference_trees, "sysconfig", SimpleNamespace(get_path=lambda _name: path))
+
+
+def test_fit_evaluate_and_scan(cli, small_library):
     write_corpus(Path("corpus"))
     assert fit(cli, "corpus", "model").status == 0
     detector = Detector("model")
@@ -53,6 +60,32 @@ def test_fit_evaluate_and_scan(cli, folder, monkeypatch):
     assert "| codex |" in (model.path / card.CARD).read_text()
     assert "estimate for recent human code" in (model.path / card.CARD).read_text()
     assert (model.path / "recall.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_member_is_not_probed_on_a_single_test_owner(cli, small_library, shared):
+    fit(cli, shared / "corpus", "model")
+    owner = next(filter(Split().is_test, (f"owner{number}/project" for number in range(30))))
+    write_corpus(Path("one"), lambda repo: repo == owner)
+    run = cli("train", "evaluate", "model", "--corpus", "one", "--jobs", 1)
+    assert run.status == 0, run.err
+    text = Path("model", card.CARD).read_text()
+    assert ("| `ngrams` |" in text, "(probed)" in text) == (True, False)
+
+
+def test_the_studies_reach_the_card(cli, folder, small_library):
+    write_corpus(Path("corpus"))
+    samples = list(read_rows(Path("corpus/corpus.parquet"), Sample))
+    samples[1::8] = [replace(s, evidence="jules", family="gemini") for s in samples[1::8]]
+    samples[3::4] = [replace(s, date="2025-06-01") for s in samples[3::4]]
+    write_rows(Path("corpus/corpus.parquet"), Sample, [samples])
+    recipe = folder.write("recipe.toml", RECIPES["families"])
+    inputs = "--corpus", "corpus", "--work", "work", "--jobs", 1
+    assert cli("train", "fit", recipe, "--output", "model", *inputs).status == 0
+    run = cli("train", "evaluate", "model", "--studies", recipe, *inputs)
+    assert run.status == 0, run.err
+    text = Path("model", card.CARD).read_text()
+    for part in ("| jules |", "| Commits from 2025-06-01 on |", "family `gemini` left out"):
+        assert part in text
 
 
 def test_fitting_is_seeded_and_blind_to_the_test_owners(cli, folder):
@@ -71,6 +104,14 @@ def test_bad_input_is_named(cli, folder):
     folder.write("bad.toml", RECIPE.replace('"comments"', '"coments"'))
     run = cli("train", "fit", "bad.toml", "--corpus", "few", "--output", "model")
     assert "did you mean 'comments'?" in run.err
+
+
+@pytest.mark.parametrize("key", ["trees.learns-from", "limits.files"])
+def test_sets_of_one_origin_are_named(cli, folder, shared, key):
+    lines = ['name = "toy"', "members.stylometry = {}", 'sets.people.kinds = ["human"]']
+    recipe = folder.write("recipe.toml", "\n".join([*lines, f'{key} = ["people"]']))
+    run = cli("train", "fit", recipe, "--corpus", shared / "corpus", "--output", "m", "--jobs", 1)
+    assert (run.status, f"{key} needs both" in run.err) == (2, True), run.err
 
 
 def test_the_committed_recipe_is_the_embedded_models():

@@ -1,5 +1,6 @@
 """Reading SemEval's files, and writing its CSV."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -117,6 +118,14 @@ def test_evaluate_refuses_a_file_with_no_code(cli, folder, trained):
     data = folder.write("empty.parquet", parquet([{"code": "", "label": 0}]))
     run = cli("train", "evaluate", trained("families").path, "--task-a", data)
     assert (run.status, "holds no code" in run.err) == (2, True), run.err
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_evaluate_accepts_snippets_that_do_not_differ(cli, folder, trained, rows):
+    model = shutil.copytree(trained("families").path, folder.path / "model")
+    data = folder.write("same.parquet", parquet(official_rows("a", 1) * rows))
+    run = cli("train", "evaluate", model, "--task-a", data)
+    assert run.status == 0, run.err
 
 
 @pytest.mark.parametrize("code", ["x = 1", "x = 1\r\n\r\n", "\n```python\nx = 1\n```\n"])

@@ -10,6 +10,7 @@ from sklearn.manifold import TSNE
 from sklearn.metrics import confusion_matrix, roc_curve
 from sklearn.preprocessing import scale
 
+from aicode_guard.model.members import Matrix
 from aicode_guard.trainer.evaluation.benchmark import OnBenchmark
 from aicode_guard.trainer.evaluation.owners import OnOwners
 from aicode_guard.trainer.samples import NO_AI
@@ -69,10 +70,7 @@ def confusion_plot(benchmarks: Sequence[OnBenchmark]) -> bytes:
 
 def embedding_plot(found: OnBenchmark) -> bytes:
     """t-SNE of the snippets, coloured by origin and by language."""
-    perplexity = min(30, len(found.embeddings) - 1)
-    points = TSNE(perplexity=perplexity, random_state=0).fit_transform(
-        scale(found.embeddings.astype(float))
-    )
+    points = _in_the_plane(found.embeddings)
     figure = Figure(figsize=(9, 4), layout="constrained")
     for axes, by in zip(figure.subplots(1, 2), ("kind", "language"), strict=True):
         groups = np.array([getattr(case.label, by) for case in found.embedded])
@@ -81,6 +79,14 @@ def embedding_plot(found: OnBenchmark) -> bytes:
         axes.set(title=f"Subtask {found.task.upper()}, by {by}", xticks=[], yticks=[])
         axes.legend(fontsize=7)
     return _png(figure)
+
+
+def _in_the_plane(embeddings: Matrix) -> Matrix:
+    # t-SNE needs two rows that differ. Without them it can crash the whole process.
+    if (embeddings == embeddings[0]).all():
+        return np.zeros((len(embeddings), 2), np.float32)
+    projection = TSNE(perplexity=min(30, len(embeddings) - 1), random_state=0)
+    return np.asarray(projection.fit_transform(scale(embeddings.astype(float))))
 
 
 def _png(figure: Figure) -> bytes:

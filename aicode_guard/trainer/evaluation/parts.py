@@ -42,8 +42,8 @@ def on_members(examiner: Examiner, corpus: Path) -> OnMembers:
         means = np.vstack([of_chunk[name] for _, of_chunk in found])
         if (own := own_probabilities(entry, means)) is not None:
             result.scores[name] = -np.log(own[:, 0].astype(np.float64) + 1e-30)
-        else:
-            result.scores[name] = _probe(means, labels)
+        elif (probed := _probe(means, labels)) is not None:
+            result.scores[name] = probed
             result.probed.add(name)
     return result
 
@@ -75,15 +75,19 @@ def _means_of_chunk(
         yield [label for label, _ in parsed], means
 
 
-def _probe(means: Matrix, labels: Sequence[Label]) -> Matrix:
-    """How much the features know: a logistic regression, cross-validated by owner."""
+def _probe(means: Matrix, labels: Sequence[Label]) -> Matrix | None:
+    """How much the features know: a logistic regression, cross-validated by owner.
+
+    None if there are too few owners for each fold to learn from both origins.
+    """
     owners = [label.owner for label in labels]
-    scores: Matrix = cross_val_predict(
-        make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=500)),
-        means,
-        [label.is_machine for label in labels],
-        groups=owners,
-        cv=GroupKFold(min(_PROBE_FOLDS, len(set(owners)))),
-        method="decision_function",
+    if len(set(owners)) < 2:
+        return None
+    is_machine = np.array([label.is_machine for label in labels])
+    folds = list(GroupKFold(min(_PROBE_FOLDS, len(set(owners)))).split(means, groups=owners))
+    if any(len(set(is_machine[learnt])) < 2 for learnt, _ in folds):
+        return None
+    regression = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=500))
+    return np.asarray(
+        cross_val_predict(regression, means, is_machine, cv=folds, method="decision_function")
     )
-    return scores
