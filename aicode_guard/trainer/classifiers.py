@@ -14,7 +14,6 @@ from aicode_guard.model.classifier import Classifier
 from aicode_guard.model.folder import MANIFEST, open_model, write_model
 from aicode_guard.model.fusion import file_rows
 from aicode_guard.model.members import Matrix
-from aicode_guard.resources import available_cores
 from aicode_guard.trainer.cases import Label
 from aicode_guard.trainer.combiners import Table
 from aicode_guard.trainer.measuring import Measured, Team
@@ -131,8 +130,8 @@ class _Fitter:
             folds[kept],
             np.isin(folds[kept], self._team.unseen_folds),
         )
-        threads = self._team.work.jobs or available_cores()
-        fitted = self._trainer.fit(self._question, table, plan.seed, threads)
+        work = self._team.work
+        fitted = self._trainer.fit(self._question, table, plan.seed, work.threads, work.device)
         entry = {"labels": names, "members": self._own.members, "extremes": self._layout.extremes}
         return entry | {"combiner": fitted.entry}, fitted.files
 

@@ -11,7 +11,6 @@ from aicode_guard.model.classifier import machine_log_odds
 from aicode_guard.model.folder import MANIFEST, NEURAL_KINDS, ModelFolder, write_model
 from aicode_guard.model.fusion import Fusion
 from aicode_guard.model.verdicts import Thresholds, judge
-from aicode_guard.resources import available_cores
 from aicode_guard.schema import suggestion
 from aicode_guard.trainer import calibration
 from aicode_guard.trainer.cascade import fit_cascade
@@ -145,7 +144,7 @@ class _Fit:
         sets = self._plan.trees.learns_from
         samples = self._measure(self._recipe.detecting, sets, team.unseen_folds)
         _require_both_origins(samples, "trees.learns-from")
-        return fit_fusion(self._plan, team.layout, samples, self._work.jobs or available_cores())
+        return fit_fusion(self._plan, team.layout, samples, self._work.threads)
 
     def _naming(
         self,

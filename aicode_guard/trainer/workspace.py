@@ -19,6 +19,7 @@ from aicode_guard.files import write_atomically
 from aicode_guard.parsing import parse
 from aicode_guard.progress import track
 from aicode_guard.regions import Region
+from aicode_guard.resources import available_cores
 from aicode_guard.trainer.cases import Case, Label
 from aicode_guard.trainer.sets import CaseSet, Inputs
 from aicode_guard.trainer.sets.transforms import transformed
@@ -86,6 +87,10 @@ class Workspace:
     device: str = "auto"
     processes: int | None = None
     """How many processes share the training of a network. By default, one for each GPU."""
+
+    @property
+    def threads(self) -> int:
+        return self.jobs or available_cores()
 
     def folder(self, *names: str) -> Path:
         path = self.path.joinpath(*names)

@@ -62,7 +62,7 @@ def test_searched_rules_beat_the_papers_on_other_data():
     table = Table(("human", "machine"), rows, columns, targets, ones, ones, targets, ones > 0)
 
     def score(search):
-        entry = rank.Trainer(search=search).fit("origin", table, 0, 1).entry
+        entry = rank.Trainer(search=search).fit("origin", table, 0, 1, "cpu").entry
         fusion = RankFusion(entry["columns"], entry["quantiles"], Rules(**entry["rules"]), False)
         return macro_f1(targets, fusion.decide(rows))
 

@@ -14,7 +14,7 @@ from aicode_guard.model.combiners.gated import load
 from aicode_guard.model.folder import open_model, write_model
 from aicode_guard.schema import read_table
 from aicode_guard.trainer.combiners import Table
-from aicode_guard.trainer.combiners.gated import Trainer
+from aicode_guard.trainer.combiners.gated import Trainer, loop
 from aicode_guard.trainer.combiners.gated.calibrating import Calibrating
 from aicode_guard.trainer.combiners.gated.data import divide, expert_rows
 from aicode_guard.trainer.combiners.gated.storing import store
@@ -55,7 +55,7 @@ TABLE, FRESH = clusters(1500, 0), clusters(600, 1)
 
 @pytest.fixture(scope="module")
 def ensemble():
-    return TRAINER.train(TABLE, seed=0, threads=1)
+    return TRAINER.train(TABLE, seed=0, threads=1, device="cpu")
 
 
 @pytest.fixture(scope="module")
@@ -171,26 +171,35 @@ def test_rows_are_independent_of_their_batch(ensemble):
 def test_the_seed_decides_the_files_even_for_rows_on_disk(ensemble, tmp_path):
     np.save(tmp_path / "rows.npy", TABLE.rows)
     table = replace(TABLE, rows=np.load(tmp_path / "rows.npy", mmap_mode="r"))
-    assert TRAINER.fit("family", table, seed=0, threads=1) == store("family", ensemble)
+    assert TRAINER.fit("family", table, seed=0, threads=1, device="cpu") == store(
+        "family", ensemble
+    )
 
 
 def test_labels_without_rows_are_tolerated():
     targets = np.where(np.isin(TABLE.targets, [2, 3, 4]), 0, TABLE.targets)
-    ensemble = replace(TRAINER, strangers=0).train(replace(TABLE, targets=targets), 0, 1)
+    ensemble = replace(TRAINER, strangers=0).train(replace(TABLE, targets=targets), 0, 1, "cpu")
     assert list(ensemble.opinions(FRESH.rows)) == ["mlp", "catboost", "few-shot", "shield"]
     assert set(ensemble.decide(FRESH.rows)) == {0, 1, 5, 6, 7, 8}
 
 
 def test_labels_in_no_group_are_named():
     with pytest.raises(GuardError, match="has anthropic, gemini: add each"):
-        TRAINER.fit("family", replace(TABLE, labels=(*LABELS, "anthropic", "gemini")), 0, 1)
+        TRAINER.fit("family", replace(TABLE, labels=(*LABELS, "anthropic", "gemini")), 0, 1, "cpu")
 
 
 def test_too_few_rows_are_an_error():
     with pytest.raises(GuardError, match="too few samples"):
-        TRAINER.fit("family", clusters(10, 0), 0, 1)
+        TRAINER.fit("family", clusters(10, 0), 0, 1, "cpu")
 
 
 def test_heads_must_divide_the_width():
     with pytest.raises(GuardError, match="recipe: width 10 must be a multiple of heads"):
         read_table(Trainer, {"few-shot": {"width": 10}}, "recipe")
+
+
+def test_every_network_trains_on_the_chosen_device(monkeypatch):
+    asked = []
+    monkeypatch.setattr(loop, "pick_device", lambda wanted: asked.append(wanted) or "cpu")
+    TRAINER.train(clusters(400, 0), 0, 1, "mps")
+    assert asked == ["mps"] * 4

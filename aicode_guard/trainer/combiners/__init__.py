@@ -61,6 +61,6 @@ class CombinerTrainer(Protocol):
         """Whether the table should also hold the samples that the members were fitted on."""
         ...
 
-    def fit(self, name: str, table: Table, seed: int, threads: int) -> FittedCombiner:
+    def fit(self, name: str, table: Table, seed: int, threads: int, device: str) -> FittedCombiner:
         """File names start with `name`."""
         ...

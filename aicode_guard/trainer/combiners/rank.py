@@ -32,7 +32,7 @@ class Trainer:
     def reads_seen_rows(self) -> bool:
         return False
 
-    def fit(self, name: str, table: Table, seed: int, threads: int) -> FittedCombiner:
+    def fit(self, name: str, table: Table, seed: int, threads: int, device: str) -> FittedCombiner:
         if len(table.columns) < 3 or len(table.labels) != 2:
             raise GuardError("rank fusion needs three members that tell human from machine")
         columns = [own[0] for own in table.columns.values()][:3]

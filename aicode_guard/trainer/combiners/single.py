@@ -15,7 +15,7 @@ class Trainer:
     def reads_seen_rows(self) -> bool:
         return False
 
-    def fit(self, name: str, table: Table, seed: int, threads: int) -> FittedCombiner:
+    def fit(self, name: str, table: Table, seed: int, threads: int, device: str) -> FittedCombiner:
         columns, offsets = table.first_members_scores(), [0.0] * len(table.labels)
         if self.search:
             logits = member_logits(columns, table.rows)

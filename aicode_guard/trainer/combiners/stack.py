@@ -33,7 +33,7 @@ class Trainer:
     def reads_seen_rows(self) -> bool:
         return True
 
-    def fit(self, name: str, table: Table, seed: int, threads: int) -> FittedCombiner:
+    def fit(self, name: str, table: Table, seed: int, threads: int, device: str) -> FittedCombiner:
         neural, others = table.first_members_scores(), list(table.columns.values())[1:]
         if not others or set(self.priority) - set(table.labels):
             raise GuardError(f"a stack needs two members, and a priority among {table.labels}")

@@ -23,7 +23,7 @@ class Trainer(Boosting):
     def reads_seen_rows(self) -> bool:
         return self.with_seen_rows
 
-    def fit(self, name: str, table: Table, seed: int, threads: int) -> FittedCombiner:
+    def fit(self, name: str, table: Table, seed: int, threads: int, device: str) -> FittedCombiner:
         # With seen rows to learn from, the unseen ones are left to choose the offsets.
         learnt = table.unseen if table.unseen.all() else ~table.unseen
         data = dataset(table.rows, table.targets, table.weights, learnt)

@@ -53,17 +53,17 @@ class Trainer:
             "few-shot": self.few_shot,
         }
 
-    def fit(self, name: str, table: Table, seed: int, threads: int) -> FittedCombiner:
-        return store(name, self.train(table, seed, threads))
+    def fit(self, name: str, table: Table, seed: int, threads: int, device: str) -> FittedCombiner:
+        return store(name, self.train(table, seed, threads, device))
 
-    def train(self, table: Table, seed: int, threads: int) -> GatedEnsemble:
+    def train(self, table: Table, seed: int, threads: int, device: str) -> GatedEnsemble:
         groups = self.groups(table.labels)
         random = np.random.default_rng(seed)
         learning, gating, calibrating = divide(table, self.held_out, self.calibration.share, random)
         with seeded_torch(seed, threads):
-            council = self._council(groups, learning, gating, random, threads)
+            council = self._council(groups, learning, gating, random, threads, device)
             held_out = hear(council, calibrating, self.mix)
-            gate = self.gate.fit(hear(council, gating, self.mix), held_out, random)
+            gate = self.gate.fit(hear(council, gating, self.mix), held_out, random, device)
             mixture = held_out.log_mixture(gate)
         calibration = self.calibration.fit(mixture, calibrating.targets, held_out.weights)
         return GatedEnsemble(learning.standardiser, council, gate, calibration, self.shield.bypass)
@@ -88,11 +88,12 @@ class Trainer:
         gating: Subset,
         random: Generator,
         threads: int,
+        device: str,
     ) -> Council:
         def lesson(training: Subset, checked: Sequence[int]) -> Lesson:
             positions = gating.at_most(dict.fromkeys(checked, self.validation_rows), random)
             validation = gating.at(positions) if len(positions) else training
-            return Lesson(training, validation, random, threads)
+            return Lesson(training, validation, random, threads, device)
 
         present = learning.labels.tolist()
         taught = {

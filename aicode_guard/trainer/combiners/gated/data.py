@@ -83,6 +83,7 @@ class Lesson:
     validation: Subset
     random: Generator
     threads: int
+    device: str
 
     @property
     def labels(self) -> Indices:

@@ -50,12 +50,11 @@ class Gating:
     epochs: Count = 150
     patience: Count = 30
 
-    def fit(self, training: Hearing, validation: Hearing, random: Generator) -> Gate:
+    def fit(self, training: Hearing, validation: Hearing, random: Generator, device: str) -> Gate:
         _, opinions, labels = training.opinions.shape
         widths = (self.bottleneck, self.context, self.refined, self.decision)
-        gate = loop.on_best_device(
-            Gate(training.rows.width, opinions, labels, widths, self.expert_dropout)
-        )
+        gate = Gate(training.rows.width, opinions, labels, widths, self.expert_dropout)
+        gate = loop.on_device(gate, device)
         return loop.keep_best(gate, self._epochs(gate, training, validation, random), self.patience)
 
     def _epochs(

@@ -41,8 +41,8 @@ def seeded_torch(seed: int, threads: int) -> Iterator[None]:
             torch.set_num_threads(before)
 
 
-def on_best_device(network: Trained) -> Trained:
-    return network.to(pick_device("auto"))
+def on_device(network: Trained, device: str) -> Trained:
+    return network.to(pick_device(device))
 
 
 def tensor(values: NDArray[Any], network: Network) -> Tensor:

@@ -24,9 +24,8 @@ class Mlp:
     patience: Count = 5
 
     def fit(self, lesson: Lesson) -> ResidualMlp:
-        network = loop.on_best_device(
-            ResidualMlp(lesson.training.width, self.widths, len(lesson.labels), self.dropout)
-        )
+        network = ResidualMlp(lesson.training.width, self.widths, len(lesson.labels), self.dropout)
+        network = loop.on_device(network, lesson.device)
         return loop.keep_best(network, self._epochs(network, lesson), self.patience)
 
     def _epochs(self, network: ResidualMlp, lesson: Lesson) -> Iterator[loop.Merit]:

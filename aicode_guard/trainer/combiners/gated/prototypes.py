@@ -39,7 +39,7 @@ class _Prototypes:
             self.memory,
         )
         nn.init.constant_(network.log_temperature, math.log(self.temperature))
-        return loop.on_best_device(network)
+        return loop.on_device(network, lesson.device)
 
     def _memory_positions(self, lesson: Lesson) -> Indices:
         """Labels by slots. A label with too few rows repeats them."""
