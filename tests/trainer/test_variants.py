@@ -8,15 +8,13 @@ from samples import MACHINE_PYTHON, SNIPPETS, human_python
 from aicode_guard.languages import dialect_for
 from aicode_guard.parsing import parse
 from aicode_guard.text import lines_of, normalise
-from aicode_guard.trainer.variants.disguise import (
-    disguise,
-    with_other_layout,
-    with_rough_comments,
-    with_short_names,
-    without_comments,
-)
+from aicode_guard.trainer.variants.comments import with_rough_comments, without_comments
+from aicode_guard.trainer.variants.disguise import disguise
 from aicode_guard.trainer.variants.formatters import format_all, missing_formatters
-from aicode_guard.trainer.variants.splice import cut_functions, splice
+from aicode_guard.trainer.variants.functions import cut_functions
+from aicode_guard.trainer.variants.layout import with_other_layout
+from aicode_guard.trainer.variants.names import with_short_names
+from aicode_guard.trainer.variants.splice import splice
 
 DISGUISES = [with_rough_comments, with_short_names, with_other_layout, disguise]
 MODULES = ["textwrap", "bisect", "shlex", "cmd", "contextlib", "fnmatch", "sched", "string"]

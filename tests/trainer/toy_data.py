@@ -10,7 +10,7 @@ from samples import MACHINE_PYTHON, human_python
 
 from aicode_guard.trainer.samples import ReplayedFile, Sample, write_rows
 from aicode_guard.trainer.sets.snippets import TASK_LABELS
-from aicode_guard.trainer.variants.splice import cut_functions
+from aicode_guard.trainer.variants.functions import cut_functions
 
 DATA_SET = "DaniilOr/SemEval-2026-Task13"
 

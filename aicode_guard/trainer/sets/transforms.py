@@ -10,9 +10,12 @@ from aicode_guard.errors import GuardError, SourceError
 from aicode_guard.source import Source
 from aicode_guard.trainer.cases import ADVERSARIAL, HYBRID, SNIPPETS, Case
 from aicode_guard.trainer.sets.snippets import snippet_source
-from aicode_guard.trainer.variants.disguise import disguise, with_short_names, without_comments
+from aicode_guard.trainer.variants.comments import without_comments
+from aicode_guard.trainer.variants.disguise import disguise
 from aicode_guard.trainer.variants.formatters import format_all, missing_formatters
-from aicode_guard.trainer.variants.splice import cut_functions, splice
+from aicode_guard.trainer.variants.functions import cut_functions
+from aicode_guard.trainer.variants.names import with_short_names
+from aicode_guard.trainer.variants.splice import splice
 
 Transform = Callable[[Sequence[Case], Random], Iterator[Case]]
 

@@ -103,7 +103,6 @@ def _unwrapped(comments: list[str]) -> tuple[str, str, str]:
     if first.startswith("/*"):
         return "/* ", re.sub(r"(?m)^[ \t]*\*+!?|/\*+!?|\*+/", "", first), " */"
     lines = (line.strip().lstrip("/!#") for comment in comments for line in comment.split("\n"))
-
     return "// " if first.startswith("/") else "# ", "\n".join(lines), ""
 
 

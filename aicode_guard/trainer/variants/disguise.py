@@ -6,14 +6,6 @@ from aicode_guard.trainer.variants.comments import with_rough_comments, without_
 from aicode_guard.trainer.variants.layout import with_other_layout
 from aicode_guard.trainer.variants.names import with_short_names
 
-__all__ = [
-    "disguise",
-    "with_other_layout",
-    "with_rough_comments",
-    "with_short_names",
-    "without_comments",
-]
-
 
 def disguise(text: str, dialect: str, chance: Random) -> str:
     """Apply a random combination of the disguises, and more of them if it changes nothing."""

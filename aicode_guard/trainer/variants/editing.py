@@ -47,3 +47,7 @@ class Draft:
                 pieces += [self.source[position:start], replacement]
                 position = end
         return normalise(b"".join([*pieces, self.source[position:]]).decode(errors="replace"))
+
+
+def as_text(lines: Iterable[bytes]) -> str:
+    return b"".join(line + b"\n" for line in lines).decode(errors="replace")

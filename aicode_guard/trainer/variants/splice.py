@@ -1,41 +1,17 @@
-"""Makes hybrid texts of human and machine code, and cuts functions out as snippets."""
+"""Makes hybrid texts of human and machine code."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
 
-from tree_sitter import Node
-
 from aicode_guard.text import as_runs
-from aicode_guard.trainer.variants.bodies import (
-    Body,
-    Level,
-    bodies,
-    lifted,
-    multiline_nodes,
-    own_lines,
-)
-from aicode_guard.trainer.variants.editing import PHP_TAG, Draft
-from aicode_guard.trainer.variants.indentation import indent_of, step_of
+from aicode_guard.trainer.variants.bodies import Body, Level, bodies, lifted
+from aicode_guard.trainer.variants.editing import Draft, as_text
+from aicode_guard.trainer.variants.indentation import step_of
 
 LEAST_SHARE, MOST_SHARE = 0.2, 0.7
-FUNCTION_LINES = range(4, 81)
 
 _ATTEMPTS = 24
-_FUNCTION_KINDS = frozenset(
-    {
-        *("function_definition", "function_declaration", "function_item", "method_definition"),
-        *("method_declaration", "constructor_declaration", "generator_function_declaration"),
-        "local_function_statement",
-    }
-)
-_FUNCTION_VALUE_KINDS = frozenset({"arrow_function", "function_expression"})
-_WRAPPER_KINDS = frozenset(
-    {
-        *("decorated_definition", "export_statement", "template_declaration"),
-        *("lexical_declaration", "variable_declaration", "global_statement"),
-    }
-)
 
 
 @dataclass(frozen=True)
@@ -65,34 +41,6 @@ def splice(
     return None
 
 
-def cut_functions(text: str, dialect: str) -> list[str]:
-    """The outermost functions and methods of 4 to 80 lines, dedented, with their doc comments.
-
-    Those in PHP get an opening tag, without which they would parse as HTML.
-    """
-    draft = Draft(text, dialect)
-    preface = PHP_TAG if dialect == "php" else ""
-    functions, done_until = [], 0
-    for node, _ in multiline_nodes(draft):
-        if node.start_byte < done_until or not _is_function(node):
-            continue
-        lines = own_lines(draft, node)
-        if lines and len(lines) in FUNCTION_LINES:
-            indent = indent_of(draft.lines[node.start_point[0]])
-            functions.append(preface + _as_text(lifted(draft, lines, indent, b"", (b"", b""))))
-            done_until = node.end_byte
-    return functions
-
-
-def _is_function(node: Node) -> bool:
-    while node.type in _WRAPPER_KINDS and node.named_child_count:
-        node = node.named_children[-1]
-        if node.type == "variable_declarator":
-            value = node.child_by_field_name("value")
-            return value is not None and value.type in _FUNCTION_VALUE_KINDS
-    return node.type in _FUNCTION_KINDS and node.child_by_field_name("body") is not None
-
-
 def _plan(
     host: Draft, host_bodies: list[Body], donor: Draft, donor_bodies: list[Body], chance: Random
 ) -> list[_Graft]:
@@ -120,7 +68,7 @@ def _plan(
 
 
 def _accepts(host: Body, donor: Body, dialect: str) -> bool:
-    # A script's statements can stand in a function, and the other way round.
+    # A function's statements can also stand at the top level of a script.
     is_script = dialect in ("python", "javascript", "php")
     return host.level is donor.level or (
         is_script and host.level is Level.TOP and donor.level is Level.STATEMENT and not donor.exits
@@ -186,7 +134,7 @@ def _joined(host: Draft, donor: Draft, grafts: list[_Graft]) -> tuple[str, list[
         machine_lines += range(len(lines), len(lines) + len(graft.taken))
         lines += lifted(donor, graft.taken, graft.donor.indent, graft.host.indent, steps)
         lines += [] if is_appended else spacing
-    return _as_text(lines + host.lines[position:]), as_runs(machine_lines)
+    return as_text(lines + host.lines[position:]), as_runs(machine_lines)
 
 
 def _spacing(draft: Draft, body: Body) -> list[bytes]:
@@ -194,7 +142,3 @@ def _spacing(draft: Draft, body: Body) -> list[bytes]:
     counts = sorted(draft.lines[a.stop : b.start].count(b"") for a, b in pairwise(body.items))
     usual = counts[len(counts) // 2] if counts else int(body.level is not Level.STATEMENT)
     return [b""] * min(usual, 2)
-
-
-def _as_text(lines: list[bytes]) -> str:
-    return b"".join(line + b"\n" for line in lines).decode(errors="replace")
