@@ -1,10 +1,9 @@
 """Calibrates scores and chooses thresholds, on out-of-fold scores only."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,14 +13,13 @@ from aicode_guard.changes.pooling import ChangeLimits, pooled_log_odds
 from aicode_guard.model.fusion import Fusion, Scores
 from aicode_guard.model.verdicts import Thresholds, judge, strongest_part
 from aicode_guard.results import probability
-from aicode_guard.trainer.cases import Label
+from aicode_guard.trainer.cases import Label, by_commit
 from aicode_guard.trainer.measuring import Measured
 from aicode_guard.trainer.rates import Outcome, Rate, rate
 from aicode_guard.trainer.recipe import Plan
 from aicode_guard.trainer.samples import NO_AI
 from aicode_guard.trainer.weighting import capped_by_owner, sample_weights
 
-T = TypeVar("T")
 Fusions = Mapping[int, Fusion]
 """By the fold that each never saw."""
 
@@ -118,14 +116,6 @@ def change_limits(
         return max(floor, _exceeded_by(share, scores, labels))
 
     return replace(sizes, thresholds=[threshold(by_class[i]) for i in range(len(CHANGE_SIZES))])
-
-
-def by_commit(files: Iterable[tuple[Label, T]]) -> list[tuple[list[Label], list[T]]]:
-    commits: dict[tuple[str, str], tuple[list[Label], list[T]]] = defaultdict(lambda: ([], []))
-    for label, value in files:
-        commits[label.repo, label.commit][0].append(label)
-        commits[label.repo, label.commit][1].append(value)
-    return list(commits.values())
 
 
 def _exceeded_by(share: float, scores: ArrayLike, labels: Sequence[Label]) -> float:

@@ -1,9 +1,11 @@
 """Labelled code as the detector's input, and what is known about each piece."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 from aicode_guard.errors import SourceError
 from aicode_guard.languages import DIALECTS, require_dialect
@@ -22,8 +24,11 @@ from aicode_guard.trainer.samples import (
     ReplayedFile,
     Sample,
     read_rows,
+    runs_from,
     stable_fraction,
 )
+
+T = TypeVar("T")
 
 HYBRID, ADVERSARIAL = "hybrid", "adversarial"
 KINDS = (HUMAN, MACHINE, HYBRID, ADVERSARIAL)
@@ -75,13 +80,13 @@ class Case:
 
     @property
     def lot(self) -> float:
-        """Its place in a fixed shuffle. The files of one commit share one."""
+        """Its place in a fixed shuffle. The dateless files of a replayed commit share one."""
         label = self.label
         return stable_fraction(f"{label.repo}{label.commit}{label.path * bool(label.date)}")
 
 
 def judged_regions(source: Source) -> list[Region]:
-    """The regions that hold code. None if the text is past a limit."""
+    """The regions that hold code. Empty if the text is past a limit."""
     try:
         return outline(source).judged
     except SourceError:
@@ -100,10 +105,6 @@ def change_cases(corpus: Path, wanted: Callable[[str], bool] = bool) -> Iterator
         if wanted(row.repo):
             new = runs_from(row.new_runs)
             yield _case(row, new, row.is_added, _FAMILY_OF.get(row.evidence), "")
-
-
-def runs_from(edges: Sequence[int]) -> tuple[range, ...]:
-    return tuple(map(range, edges[::2], edges[1::2]))
 
 
 def _case(
@@ -125,3 +126,11 @@ def by_repository(cases: Iterable[Case]) -> Iterator[list[Case]]:
         shuffled = sorted(of_one_repo, key=lambda case: case.lot)
         for start in range(0, len(shuffled), CHUNK_CASES):
             yield shuffled[start : start + CHUNK_CASES]
+
+
+def by_commit(files: Iterable[tuple[Label, T]]) -> list[tuple[list[Label], list[T]]]:
+    commits: dict[tuple[str, str], tuple[list[Label], list[T]]] = defaultdict(lambda: ([], []))
+    for label, value in files:
+        commits[label.repo, label.commit][0].append(label)
+        commits[label.repo, label.commit][1].append(value)
+    return list(commits.values())

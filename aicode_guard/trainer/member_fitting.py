@@ -32,7 +32,8 @@ class FittedMember:
 
     def folder(self, fold: int | None = None) -> Path:
         """The version to measure a fold with. Without a fold, the one that ships."""
-        return self.home / (str(fold) if (self.home / str(fold)).exists() else _FINAL)
+        is_cross_fitted = fold is not None and (self.home / str(fold)).exists()
+        return self.home / (str(fold) if is_cross_fitted else _FINAL)
 
     @property
     def final(self) -> ModelFolder:

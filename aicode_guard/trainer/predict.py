@@ -99,11 +99,8 @@ def decide(
 def _decisions(
     classifier: Classifier, rows: Sequence[Matrix], has_code: Sequence[bool]
 ) -> list[str | None]:
-    decided, labels = (
-        iter(classifier.combiner.decide(np.vstack(rows)) if rows else ()),
-        classifier.labels,
-    )
-    return [labels[next(decided)] if judged else None for judged in has_code]
+    decided = iter(classifier.combiner.decide(np.vstack(rows)) if rows else ())
+    return [classifier.labels[next(decided)] if judged else None for judged in has_code]
 
 
 def _groups(sources: Iterable[Source], size: int) -> Iterator[list[Source]]:

@@ -1,7 +1,7 @@
 """The rows of a corpus, and their parquet form."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -84,6 +84,15 @@ def stable_fraction(key: str) -> float:
         int.from_bytes(hashlib.blake2b(key.encode(errors="replace"), digest_size=6).digest())
         / 2**48
     )
+
+
+def edges_of(runs: Iterable[range]) -> list[int]:
+    """Runs of lines as a row stores them."""
+    return [edge for run in runs for edge in (run.start, run.stop)]
+
+
+def runs_from(edges: Sequence[int]) -> tuple[range, ...]:
+    return tuple(map(range, edges[::2], edges[1::2]))
 
 
 def write_rows(path: Path, kind: type[Row], groups: Iterable[list[Row]]) -> None:

@@ -13,6 +13,7 @@ from aicode_guard.detector import Detector
 from aicode_guard.errors import GuardError
 from aicode_guard.model.classifier import Classifier
 from aicode_guard.model.members import Matrix
+from aicode_guard.model.panel import Files
 from aicode_guard.trainer.cases import Case
 from aicode_guard.trainer.evaluation.examiner import Examiner
 from aicode_guard.trainer.evaluation.parts import member_means, own_probabilities
@@ -104,7 +105,7 @@ def _stages(classifier: Classifier, rows: Matrix) -> dict[str, Ids]:
     return stages | {f"**All, by `{kind}`**": combiner.decide(rows)}
 
 
-def _embeddings(detector: Detector, classifier: Classifier, files: Any, rows: Matrix) -> Matrix:
+def _embeddings(detector: Detector, classifier: Classifier, files: Files, rows: Matrix) -> Matrix:
     """The first encoder's embedding of each snippet's first region, or else the pooled columns."""
     for seat in (detector.ensemble.panel.seats[name] for name in classifier.entry["members"]):
         if seat.entry["kind"] == "encoder" and seat.entry["output"] != "embedding":

@@ -12,7 +12,7 @@ from aicode_guard.model.folder import ModelFolder
 from aicode_guard.model.panel import remember_neural
 from aicode_guard.progress import track
 from aicode_guard.results import Detection
-from aicode_guard.trainer.cases import Case, by_repository
+from aicode_guard.trainer.cases import Case, by_repository, sample_cases
 from aicode_guard.trainer.split import Split
 from aicode_guard.trainer.stored_rows import stored_rows_in
 from aicode_guard.workers import run_in_order
@@ -37,6 +37,10 @@ class Examiner:
 
     def is_test(self, repo: str) -> bool:
         return Split(**self.model.manifest["training"]["split"]).is_test(repo)
+
+    def whole_files(self, corpus: Path) -> Iterator[Case]:
+        """Those of the test owners."""
+        return (case for case in sample_cases(corpus, self.is_test) if case.label.is_whole_file)
 
     def map(
         self,

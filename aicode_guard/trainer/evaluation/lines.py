@@ -12,9 +12,9 @@ from aicode_guard.languages import DIALECTS, require_dialect
 from aicode_guard.results import Detection
 from aicode_guard.source import Source
 from aicode_guard.text import lines_of
-from aicode_guard.trainer.cases import HYBRID, Case, Label, runs_from, sample_cases
+from aicode_guard.trainer.cases import HYBRID, Case, Label
 from aicode_guard.trainer.evaluation.examiner import Examiner
-from aicode_guard.trainer.samples import MIXED_FILE, MixedFile, read_rows
+from aicode_guard.trainer.samples import MIXED_FILE, MixedFile, read_rows, runs_from
 from aicode_guard.trainer.sets.transforms import splices
 
 _SPLICED_SHARE, _SPLICED_SHARE_IF_NEURAL = 0.4, 0.04
@@ -40,18 +40,19 @@ class Lines:
 
 def on_lines(examiner: Examiner, corpus: Path) -> dict[str, list[Lines]]:
     share = _SPLICED_SHARE_IF_NEURAL if examiner.model.is_neural else _SPLICED_SHARE
-    whole = (case for case in sample_cases(corpus, examiner.is_test) if case.label.is_whole_file)
+    whole = examiner.whole_files(corpus)
     splicing = replace(examiner, share=examiner.share * share)
-    blamed = (case for case in blamed_cases(corpus) if examiner.is_test(case.label.repo))
+    blamed = (case for case in _blamed_cases(corpus) if examiner.is_test(case.label.repo))
     return {
         "Real files, labelled by blame": examiner.map(_lines, blamed, "Judging mixed files"),
         "Splices within one repository": splicing.map(_spliced, whole, "Judging splices"),
     }
 
 
-def blamed_cases(corpus: Path) -> Iterator[MixedCase]:
-    """None in a corpus that was mined without them."""
-    for row in read_rows(corpus / MIXED_FILE, MixedFile) if (corpus / MIXED_FILE).exists() else ():
+def _blamed_cases(corpus: Path) -> Iterator[MixedCase]:
+    if not (corpus / MIXED_FILE).exists():  # It was mined without them.
+        return
+    for row in read_rows(corpus / MIXED_FILE, MixedFile):
         dialect = require_dialect(row.path, row.code)
         label = Label(row.repo, row.commit, row.path, DIALECTS[dialect].language, HYBRID, "blame")
         runs = runs_from(row.machine_runs), runs_from(row.human_runs)
@@ -66,10 +67,10 @@ def _spliced(examiner: Examiner, cases: list[Case]) -> Iterator[Lines]:
 def _lines(examiner: Examiner, cases: Sequence[Case]) -> Iterator[Lines]:
     for case, detection in examiner.detect(cases):
         assert isinstance(case, MixedCase)
-        yield lines_of_case(case, detection)
+        yield _lines_of_case(case, detection)
 
 
-def lines_of_case(case: MixedCase, detection: Detection) -> Lines:
+def _lines_of_case(case: MixedCase, detection: Detection) -> Lines:
     counted = np.array([bool(line.strip()) for line in lines_of(case.source.text)])
 
     def mask(runs: Iterable[range]) -> NDArray[np.bool_]:

@@ -16,7 +16,7 @@ from aicode_guard.model.combiners.single import member_logits
 from aicode_guard.model.fusion import file_rows
 from aicode_guard.model.members import Matrix
 from aicode_guard.model.panel import Files, Panel
-from aicode_guard.trainer.cases import Case, Label, sample_cases
+from aicode_guard.trainer.cases import Case, Label
 from aicode_guard.trainer.evaluation.examiner import Examiner
 from aicode_guard.trainer.samples import HUMAN
 
@@ -33,8 +33,7 @@ class OnMembers:
 
 
 def on_members(examiner: Examiner, corpus: Path) -> OnMembers:
-    whole = (case for case in sample_cases(corpus, examiner.is_test) if case.label.is_whole_file)
-    found = examiner.map(_means_of_chunk, whole, "Asking each member")
+    found = examiner.map(_means_of_chunk, examiner.whole_files(corpus), "Asking each member")
     labels = [label for of_chunk, _ in found for label in of_chunk]
     result = OnMembers(labels, {}, set())
     for entry in _detecting(examiner.model.manifest):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from aicode_guard.trainer.cases import Case, sample_cases
+from aicode_guard.trainer.cases import Case
 from aicode_guard.trainer.evaluation.examiner import Examiner
 from aicode_guard.trainer.rates import Outcome
 from aicode_guard.trainer.sets.transforms import transformed
@@ -31,11 +31,7 @@ class Rewritten:
 def on_rewrites(examiner: Examiner, corpus: Path) -> list[Rewritten]:
     """Formatting is left out where a formatter is not installed, and the card says so."""
     share = examiner.share * (_SHARE_IF_NEURAL if examiner.model.is_neural else _SHARE)
-    cases = (
-        case
-        for case in sample_cases(corpus, examiner.is_test)
-        if case.label.is_whole_file and len(case.source.text) <= _MOST_CHARACTERS
-    )
+    cases = (c for c in examiner.whole_files(corpus) if len(c.source.text) <= _MOST_CHARACTERS)
     return replace(examiner, share=share).map(_rewritten, cases, "Judging rewritten files")
 
 

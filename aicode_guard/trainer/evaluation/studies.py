@@ -1,11 +1,12 @@
 """Refits parts of a model with something left out, to show what it owes to its data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aicode_guard.errors import GuardError
 from aicode_guard.model.classifier import FAMILY
@@ -60,21 +61,24 @@ def run_studies(recipe: Recipe, work: Workspace) -> Studies:
         sets = {"samples": replace(recipe.sets["samples"], **filters)}
         return fit_member(replace(recipe, plan=plan, sets=sets, members={name: once}), name, work)
 
-    def recall_of(fitted: FittedMember) -> tuple[list[Label], Callable[..., float]]:
+    def judged(fitted: FittedMember) -> tuple[list[Label], NDArray[np.bool_]]:
+        """The test owners' files, and which of them it flags."""
         files = _test_files(recipe, Team([fitted], split, work))
         labels = [file.label for file in files]
         scores = file_rows([file.evidence for file in files], ())[:, 0]
-        machine = np.array([label.is_machine for label in labels])
-        flagged = scores > np.quantile(scores[~machine], 1 - FALSE_ALARMS)
-        return labels, lambda chosen=machine: float(flagged[chosen].mean())
+        human = [not label.is_machine for label in labels]
+        return labels, scores > np.quantile(scores[human], 1 - FALSE_ALARMS)
+
+    def recall(fitted: FittedMember, chosen: list[bool]) -> float:
+        return float(judged(fitted)[1][chosen].mean())
 
     curve = {}
     for held_out in (split.folds - 1, split.folds - 2, 1):
-        chunks = work.listed(
-            recipe.sets["samples"], partial(split.is_in, range(held_out, split.folds))
-        )
-        labels, recall = recall_of(refit(held_out))
-        curve[len({chunk.repo for chunk in chunks})] = recall()
+        wanted = partial(split.is_in, range(held_out, split.folds))
+        repositories = {chunk.repo for chunk in work.listed(recipe.sets["samples"], wanted)}
+        labels, flagged = judged(refit(held_out))
+        curve[len(repositories)] = float(flagged[[label.is_machine for label in labels]].mean())
+    # The curve's last fit left out no kind of file, so the gaps are measured against it.
     dates = sorted(label.date for label in labels if label.is_machine)
     late = dates[int((1 - _LATE_SHARE) * len(dates))]
     omissions: dict[str, tuple[list[bool], dict[str, Any]]] = {
@@ -85,7 +89,7 @@ def run_studies(recipe: Recipe, work: Workspace) -> Studies:
         ),
     }
     gaps = [
-        Gap(title, sum(chosen), recall(chosen), recall_of(refit(1, **filters))[1](chosen))
+        Gap(title, sum(chosen), float(flagged[chosen].mean()), recall(refit(1, **filters), chosen))
         for title, (chosen, filters) in omissions.items()
         if any(chosen)
     ]

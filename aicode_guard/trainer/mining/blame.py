@@ -27,6 +27,7 @@ from aicode_guard.trainer.samples import (
     MACHINE,
     MixedFile,
     Sample,
+    edges_of,
     stable_fraction,
 )
 
@@ -82,7 +83,8 @@ def mixed_files(
         human, machine = ([i for i, o in enumerate(origins) if o == w] for w in (HUMAN, MACHINE))
         if all(sum(bool(lines[i]) for i in side) >= MIN_LINES_OF_EACH for side in (human, machine)):
             place = repository.name, candidate.commit, candidate.path
-            files.append(MixedFile(*place, _edges(human), _edges(machine), candidate.text))
+            runs = edges_of(as_runs(human)), edges_of(as_runs(machine))
+            files.append(MixedFile(*place, *runs, candidate.text))
         if len(files) == MAX_FILES:
             break
     return files
@@ -153,7 +155,3 @@ def _smoothed(origins: list[str | None], lines: list[str]) -> list[str | None]:
         if origins[before] == origins[after]:
             smoothed[before:after] = [origins[before]] * (after - before)
     return smoothed
-
-
-def _edges(lines: list[int]) -> list[int]:
-    return [edge for run in as_runs(lines) for edge in (run.start, run.stop)]

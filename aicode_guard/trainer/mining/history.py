@@ -14,7 +14,6 @@ from aicode_guard.trainer.samples import HUMAN, MACHINE, NO_AI, PRE_LLM, stable_
 LLM_ERA = datetime(2022, 11, 1, tzinfo=UTC).timestamp()
 NO_AI_SINCE = datetime(2023, 1, 1, tzinfo=UTC).timestamp()
 
-_LOG = ("log", "-z", "--format=%H%n%P%n%at%n%ct%n%an <%ae>%n%B")
 _SECONDS_PER_YEAR = 365 * 86400
 _BOT = re.compile(r"\[bot\]|\bbot\b", re.IGNORECASE)
 _RESTORES_OLD_CODE = re.compile(r"revert\b|reapply\b", re.IGNORECASE)
@@ -52,6 +51,20 @@ class History:
         return [in_reading_order(commits) for commits in groups.values()]
 
 
+@dataclass(frozen=True)
+class _LogEntry:
+    hash: str
+    parents: list[str]
+    time: int
+    """The later of when it was authored and when it was committed."""
+    author: str
+    message: str
+
+    @property
+    def is_merge(self) -> bool:
+        return len(self.parents) > 1
+
+
 def in_reading_order(commits: list[Commit]) -> list[Commit]:
     """Shuffled, leaning to the recent: old human code would teach the model dates, not authors."""
     newest = max(commit.time for commit in commits)
@@ -68,51 +81,48 @@ def read_history(git_dir: Path, repository: Repository) -> History:
         git_dir, "log", "-1", "--format=%H %ct", repository.commit or "HEAD", "--"
     ).split()
     main_line = set(git(git_dir, "rev-list", head, "--").split())
-    log = git(git_dir, *_LOG, "--all", head, "--")
-    entries = [entry.split("\n", 5) for entry in split_nul(log)]
+    entries = _log(git_dir, "--all", head, "--")
     # The commits on an agent's merged branch are unsigned, and no ban makes them human.
-    for name, parents, *_, message in entries if repository.ai_ban else ():
-        if " " in parents and merges_agent_branch(message):
-            main_line -= set(git(git_dir, "rev-list", f"{name}^1..{name}^2", "--").split())
+    for entry in entries if repository.ai_ban else ():
+        if entry.is_merge and merges_agent_branch(entry.message):
+            branch = f"{entry.hash}^1..{entry.hash}^2"
+            main_line -= set(git(git_dir, "rev-list", branch, "--").split())
     commits = []
-    for name, parents, authored, committed, author, message in entries:
-        time = max(int(authored or 0), int(committed or 0))
+    for entry in entries:
+        accepted = entry.hash in main_line
         # Other refs count up to the listed commit's date, so a later clone gives the same corpus.
-        if name not in main_line and time > int(head_time):
+        if not accepted and entry.time > int(head_time):
             continue
-        label = _label(
-            message,
-            author,
-            time,
-            is_merge=" " in parents,
-            accepted=name in main_line,
-            bans_ai=bool(repository.ai_ban),
-        )
-        if label:
-            commits.append(Commit(name, parents.partition(" ")[0] or None, time, *label))
+        if label := _label(entry, accepted=accepted, bans_ai=bool(repository.ai_ban)):
+            parent = entry.parents[0] if entry.parents else None
+            commits.append(Commit(entry.hash, parent, entry.time, *label))
     return History(head, commits, last_pre_llm(git_dir, head), len(entries) - len(commits))
 
 
 def signed_among(git_dir: Path, names: set[str]) -> set[str]:
     """Which of these commits are an agent's. Far cheaper than reading the whole history."""
-    log = (
-        git(git_dir, *_LOG, "--no-walk", "--stdin", stdin="\n".join([*names, ""])) if names else ""
-    )
-    signed = set()
-    for entry in split_nul(log):
-        name, parents, authored, committed, author, message = entry.split("\n", 5)
+    entries = _log(git_dir, "--no-walk", "--stdin", stdin="\n".join([*names, ""])) if names else []
+    # Every human label needs an accepted commit, so any label that is left is a machine's.
+    return {entry.hash for entry in entries if _label(entry, accepted=False, bans_ai=False)}
+
+
+def _log(git_dir: Path, *arguments: str, stdin: str = "") -> list[_LogEntry]:
+    fields = "--format=%H%n%P%n%at%n%ct%n%an <%ae>%n%B"
+    entries = []
+    for text in split_nul(git(git_dir, "log", "-z", fields, *arguments, stdin=stdin)):
+        name, parents, authored, committed, author, message = text.split("\n", 5)
         time = max(int(authored or 0), int(committed or 0))
-        # Every human label needs an accepted commit, so any label that is left is a machine's.
-        if _label(message, author, time, is_merge=" " in parents, accepted=False, bans_ai=False):
-            signed.add(name)
-    return signed
+        entries.append(_LogEntry(name, parents.split(), time, author, message))
+    return entries
 
 
 def _label(
-    message: str, author: str, time: int, *, is_merge: bool, accepted: bool, bans_ai: bool
+    entry: _LogEntry, *, accepted: bool, bans_ai: bool
 ) -> tuple[str, str, str | None] | None:
+    """The origin, the evidence and the family."""
+    message, author, time = entry.message, entry.author, entry.time
     # A merge's diff is other people's work, unless the merged branch was an agent's own.
-    if (is_merge and not merges_agent_branch(message)) or _RESTORES_OLD_CODE.match(message):
+    if (entry.is_merge and not merges_agent_branch(message)) or _RESTORES_OLD_CODE.match(message):
         return None
     if time < LLM_ERA:
         return (HUMAN, PRE_LLM, None) if accepted and not _BOT.search(author) else None

@@ -11,7 +11,7 @@ from aicode_guard.git import BlobReader, DiffEntry, GitError, raw_diff
 from aicode_guard.languages import dialect_for
 from aicode_guard.task import Task
 from aicode_guard.trainer.mining.history import Commit, History, in_reading_order
-from aicode_guard.trainer.samples import MACHINE, NO_AI, PRE_LLM, ReplayedFile
+from aicode_guard.trainer.samples import MACHINE, NO_AI, PRE_LLM, ReplayedFile, edges_of
 
 # For each repository: commits as they come, then some more that add a file or touch many. Most
 # commits are small, and the large ones would otherwise be too few to measure.
@@ -58,6 +58,6 @@ def _judged_files(
             with suppress(SourceError):
                 text = Task(file.path, file.data).source().text
                 path = file.path.encode(errors="replace").decode()
-                runs = [edge for run in file.new for edge in (run.start, run.stop)]
+                runs = edges_of(file.new)
                 label = commit.hash, commit.origin, commit.evidence
                 yield ReplayedFile(repo, *label, path, file.path in added, runs, text)

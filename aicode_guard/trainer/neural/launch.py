@@ -47,7 +47,7 @@ def stored(weights: Weights) -> bytes:
 
 
 def _train(options: NetworkLearner, job: Job, folds: Collection[int], result: Path) -> None:
-    run = Run(options, job, folds, result)
+    run = Run(options, job, folds, result.with_suffix(".checkpoint"))
     weights = run.train()
     if run.is_main:
         write_atomically(result, safetensors.torch.save(weights))

@@ -59,8 +59,8 @@ class _Progress:
 
 
 class Run:
-    def __init__(self, options: NetworkLearner, job: Job, folds: Collection[int], home: Path):
-        self._options, self._job, self._checkpoint = options, job, home.with_suffix(".checkpoint")
+    def __init__(self, options: NetworkLearner, job: Job, folds: Collection[int], checkpoint: Path):
+        self._options, self._job, self._checkpoint = options, job, checkpoint
         device = pick_device(job.device)
         AcceleratorState._reset_state(True)  # An earlier member may have chosen another device.
         self._accelerator = Accelerator(
@@ -161,11 +161,8 @@ class Run:
         score = float(shared[0])
         progress.checks_since_best += 1
         if score > progress.best_score:
-            progress.best_score, progress.best, progress.checks_since_best = (
-                score,
-                model.learnt(),
-                0,
-            )
+            progress.best_score, progress.best = score, model.learnt()
+            progress.checks_since_best = 0
         if self.is_main:
             print(
                 f"{self._job.name}: step {progress.step:,} of {self._steps:,},"

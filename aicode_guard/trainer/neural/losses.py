@@ -21,6 +21,5 @@ def contrastive_loss(projections: Tensor, targets: Tensor, temperature: float) -
     logs = (unit @ unit.T / temperature).masked_fill(itself, -1e4).log_softmax(dim=1)
     alike = (targets[:, None] == targets) & ~itself
     counts = alike.sum(dim=1)
-    return -((logs * alike).sum(dim=1) / counts.clamp(min=1)).sum() / (counts > 0).sum().clamp(
-        min=1
-    )
+    means = (logs * alike).sum(dim=1) / counts.clamp(min=1)
+    return -means.sum() / (counts > 0).sum().clamp(min=1)
