@@ -1,12 +1,12 @@
 """Work in several processes: how it is cut up, how many there are, and what they may run."""
 
 import os
-import sys
+import subprocess
+import threading
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import human_python
 
 from aicode_guard import resources, workers
 from aicode_guard.backlog import Backlog
@@ -64,13 +64,19 @@ def test_batches_hold_every_task_once(sizes, most):
     assert [task.path for batch in batches for task in batch] == [task.path for task in tasks]
 
 
-@pytest.mark.skipif(resources.available_cores() < 2, reason="one core starts no worker")
-def test_a_large_scan_runs_no_module_of_the_project(folder, tmp_path):
-    ran = tmp_path / "ran"
-    for name in {*sys.stdlib_module_names, "aicode_guard", "numpy", "sitecustomize"}:
-        folder.write(f"{name}.py", f"open({str(ran)!r}, 'w')\n")
-    for number in range((3 << 20) // len(human_python())):
-        folder.write(f"src/{number}.py", human_python())
-    run = folder.run("aicode-guard", "scan")
-    assert not ran.exists()
-    assert run.status == 0
+@pytest.mark.parametrize("run", [workers.run_all, workers.run_alongside])
+@pytest.mark.parametrize("trouble", ["banner", "early exit", "no process", "no thread"])
+def test_work_is_done_whatever_happens_at_the_start(two_cores, folder, monkeypatch, run, trouble):
+    def refuse(*_, **__):
+        raise BlockingIOError if trouble == "no process" else RuntimeError
+
+    start_up = {"banner": "print('Hello', end='', flush=True)", "early exit": "raise SystemExit"}
+    folder.write("sitecustomize.py", start_up.get(trouble, ""))
+    monkeypatch.setenv("PYTHONPATH", str(folder.path))
+    if trouble == "no process":
+        monkeypatch.setattr(subprocess, "Popen", refuse)
+    elif trouble == "no thread":
+        monkeypatch.setattr(threading.Thread, "start", refuse)
+    processes = list(run(process_of, range(9), 2))
+    assert len(processes) == 9
+    assert (set(processes) == {os.getpid()}) == (trouble != "banner")

@@ -24,29 +24,49 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_GREETING = b"aicode-guard: this worker is ready\n"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+class CannotStart(Exception):
+    """The system has no process, thread or pipe to spare."""
 
 
 class Worker:
     def __init__(self) -> None:
         flags = ["-P", *["-E"] * sys.flags.ignore_environment]
-        with _interrupts_deferred():
-            self._process = subprocess.Popen(
-                [sys.executable, *flags, "-c", _PROGRAM, *sys.path],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | _ONE_THREAD,
-            )
+        try:
+            with _interrupts_deferred():
+                self._process = subprocess.Popen(
+                    [sys.executable, *flags, "-c", _PROGRAM, *sys.path],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env=os.environ | _ONE_THREAD,
+                )
+        except OSError as error:
+            raise CannotStart from error
         assert self._process.stdin and self._process.stdout
         self._calls, self._replies = self._process.stdin, self._process.stdout
         # A thread for each direction, so that the next call travels while one is being worked on.
         self._sender, self._receiver = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        try:
+            self._sender.submit(self._calls.flush)  # An executor starts its thread on first use.
+            self._started = self._receiver.submit(self._greets)
+        except RuntimeError as error:
+            self.stop(is_busy=False)
+            raise CannotStart from error
 
     def submit(self, work: Callable[[Task], Outcome], task: Task) -> Future[Outcome]:
         self._sender.submit(_send, pickle.dumps((work, task)), self._calls)
         return self._receiver.submit(self._outcome)
 
+    def _greets(self) -> bool:
+        """Whatever Python printed as it started, such as a site's banner, is passed over."""
+        return any(line.endswith(_GREETING) for line in self._replies)
+
     def _outcome(self) -> Any:
+        if not self._started.result():
+            raise CannotStart
         try:
             reply = pickle.load(self._replies)
         except (EOFError, pickle.UnpicklingError):
@@ -77,10 +97,12 @@ def serve() -> None:
     for stream in (0, 1):  # So that no library or subprocess can garble the messages.
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     waiting: SimpleQueue[bytes] = SimpleQueue()
-    Thread(target=_listen, args=(calls, waiting), daemon=True).start()
-    with suppress(OSError):  # The parent is gone.
+    with suppress(OSError, RuntimeError):  # The parent is gone, or there is no thread to spare.
+        Thread(target=_listen, args=(calls, waiting), daemon=True).start()
+        replies.write(_GREETING)
+        replies.flush()
         while True:
-            _send(pickle.dumps(_reply_to(waiting.get())), replies)
+            _send(_reply_to(waiting.get()), replies)
     os._exit(0)
 
 
@@ -92,13 +114,13 @@ def _listen(calls: IO[bytes], waiting: SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
-def _reply_to(call: bytes) -> tuple[Exception | None, object]:
+def _reply_to(call: bytes) -> bytes:
     try:
         work, task = pickle.loads(call)
-        return None, work(task)
+        return pickle.dumps((None, work(task)))
     except Exception as error:
         error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-        return error, None
+        return pickle.dumps((error, None))
 
 
 def _send(message: bytes, stream: IO[bytes]) -> None:

@@ -1,0 +1,72 @@
+"""Spreads work over processes. Tasks are drawn only as needed, which bounds memory."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from typing import TypeVar
+
+from aicode_guard.resources import available_cores
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+def allowed_jobs(wanted: int | None) -> int:
+    cores = available_cores()
+    return min(wanted or cores, cores)
+
+
+def run_all(
+    work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int | None
+) -> Iterator[Outcome]:
+    """Yield outcomes as they finish. The work, the tasks and the outcomes must pickle."""
+    jobs = allowed_jobs(jobs)
+    if jobs == 1:
+        yield from map(work, tasks)
+        return
+
+    from aicode_guard.workers.pool import Pool
+
+    with closing(Pool(work, jobs)) as pool:
+        for task in tasks:
+            finished = pool.finished(patient=pool.is_full)
+            pool.submit(task)
+            yield from finished
+        yield from pool.the_rest()
+
+
+def run_alongside(
+    work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int
+) -> Iterator[Outcome]:
+    """Like `run_all`, but this process is one of the jobs, and works while the others start."""
+    if jobs == 1:
+        yield from map(work, tasks)
+        return
+
+    from aicode_guard.workers.pool import Pool
+
+    with closing(Pool(work, jobs - 1)) as pool:
+        for task in tasks:
+            yield from pool.finished(patient=False)
+            if pool.is_full:
+                yield work(task)
+            else:
+                pool.submit(task)
+        yield from pool.the_rest()
+
+
+def run_in_order(
+    work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int | None
+) -> Iterator[Outcome]:
+    """Like `run_all`, but in the order of the tasks."""
+    early: dict[int, Outcome] = {}
+    due = 0
+    for number, outcome in run_all(partial(_numbered, work), enumerate(tasks), jobs):
+        early[number] = outcome
+        while due in early:
+            yield early.pop(due)
+            due += 1
+
+
+def _numbered(work: Callable[[Task], Outcome], task: tuple[int, Task]) -> tuple[int, Outcome]:
+    return task[0], work(task[1])
