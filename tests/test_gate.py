@@ -178,6 +178,24 @@ def test_a_trusted_author_does_not_vouch_for_anothers_commit(cli, branch):
     assert gate(cli, "--base", "main").status == 1
 
 
+def test_a_rename_hides_neither_an_author_nor_a_declaration(cli, branch):
+    repo = branch({".aicode-guard.toml": 'gate.trusted-authors = ["Contributor"]'})
+    repo.commit({"old.py": human_python("shlex")}, TRAILER, "--author", "Other <o@example.org>")
+    for names in (("old.py", "between.py"), ("between.py", "new.py")):
+        repo.git("mv", *names)
+        repo.git("commit", "-m", "Rename")
+    run = gate(cli, "--base", "main", "--policy", "forbid")
+    assert (run.status, list(run.files)) == (1, ["new.py"])
+
+
+def test_a_hint_stays_text_in_markdown(cli, branch):
+    repo = branch({".aicode-guard.toml": 'gate.disclosure-hint = "<img> @all `x` ``<b>`"'})
+    repo.commit({"new.py": MACHINE_PYTHON})
+    page = cli("gate", "--base", "main", "--format", "markdown").out
+    assert r"\<img\> \@all `x` \`\`\<b\>\`" in page
+    assert "`aicode-guard baseline`" in page
+
+
 def test_forbid_acts_on_a_declaration_that_never_moves_the_score(cli, branch):
     repo = branch()
     repo.commit({"new.py": human_python("shlex")})

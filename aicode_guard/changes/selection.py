@@ -1,6 +1,8 @@
 """Asks git what a change consists of: the staged files, or the commits since a base."""
 
+import os
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -28,6 +30,7 @@ class Change:
     diffs: list[list[DiffEntry]]
     """Against each parent. Only a merge in progress has more than one."""
     commits: list[Commit]
+    """The newest come first."""
     base: str = ""
     """The commit whose settings apply. Empty for the index, which brings its own."""
     described: list[Declaration] = field(default_factory=list)
@@ -47,28 +50,43 @@ class Change:
         declared = chain(self.described, *(commit.declared for commit in self._touching(path)))
         return [declaration for declaration in declared if declaration.names_agent]
 
-    def _touching(self, path: str) -> list[Commit]:
-        return [c for c in self.commits if c.name is None or path in self._paths_by_commit[c.name]]
+    def _touching(self, path: str) -> Iterator[Commit]:
+        """Also those that touched it under an earlier name."""
+        names = {path}
+        for commit in self.commits:
+            if commit.name is None:
+                yield commit
+            elif touched := names & (earlier := self._earlier_names[commit.name]).keys():
+                names.update(earlier[name] for name in touched)
+                yield commit
 
     @cached_property
-    def _paths_by_commit(self) -> dict[str, set[str]]:
-        paths = {}
-        for commit in self.commits:
-            # A merge answers for what neither parent had or, if it declares, for all it brings.
-            merges = "--diff-merges=first-parent" if commit.declared else "-c"
-            options = "-r", "-z", merges, "--root", "--name-only", "--no-commit-id"
-            if commit.name:
-                paths[commit.name] = set(
-                    split_nul(git(self.root, "diff-tree", *options, commit.name))
-                )
-        return paths
+    def _earlier_names(self) -> dict[str, dict[str, str]]:
+        return {c.name: _paths_of(self.root, c.name, c.declared) for c in self.commits if c.name}
+
+
+def _paths_of(root: Path, commit: str, declared: list[Declaration]) -> dict[str, str]:
+    """Each path that a commit touched, and what it was called before."""
+    # A merge answers for what neither parent had or, if it declares, for all it brings.
+    merges = "--diff-merges=first-parent" if declared else "-c"
+    options = "-r", "-z", "-M", merges, "--root", "--name-status", "--no-commit-id"
+    fields = iter(split_nul(git(root, "diff-tree", *options, commit)))
+    paths = {}
+    for status, path in zip(fields, fields, strict=True):
+        is_rename = status[0] == "R" and status[1:].isdigit()
+        paths[next(fields) if is_rename else path] = path
+    return paths
 
 
 def work_tree(cwd: Path) -> Path:
     try:
-        return Path(git(cwd, "rev-parse", "--show-toplevel").removesuffix("\n"))
+        root = Path(git(cwd, "rev-parse", "--show-toplevel").removesuffix("\n"))
     except GitError as error:
         raise GuardError(f"a change can only be read inside a git work tree ({error})") from error
+    # A project can commit a folder that poses as a repository, with settings that run programs.
+    if "GIT_DIR" not in os.environ and not os.access(root / ".git", os.F_OK):
+        raise GuardError(f"{root} has no .git: run the command at the top of the work tree")
+    return root
 
 
 def staged(root: Path, message: str = "") -> Change:
@@ -97,7 +115,7 @@ def since(root: Path, base: str, head: str = "HEAD") -> Change:
 
 
 def _commits_in(root: Path, span: str) -> list[Commit]:
-    options = "-z", "--no-notes", "--notes=ai", "--encoding=UTF-8"
+    options = "-z", "--topo-order", "--no-notes", "--notes=ai", "--encoding=UTF-8"
     log = git(root, "log", *options, "--format=%H%x00%an <%ae>%x00%B%x00%N", span, "--")
     fields = iter(split_nul(log))
     return [

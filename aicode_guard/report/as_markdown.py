@@ -23,7 +23,8 @@ def _blocks(report: Report) -> Iterator[str]:
     yield f"## aicode-guard{outcome}"
     yield escape_markdown(report.headline())
     if decision:
-        yield from map(inert, (f"Policy: {decision.policy}.", *decision.failures, *decision.advice))
+        yield f"Policy: {decision.policy}."
+        yield from map(_sentence, (*decision.failures, *decision.advice))
     if report.change:
         marks = ", ".join(_code(declaration.mark) for declaration in report.declared)
         yield f"**Declared:** {marks or 'nothing'}"
@@ -51,6 +52,12 @@ def _blocks(report: Report) -> Iterator[str]:
 def _verdict(region: RegionResult, detection: Detection) -> str:
     remarks = escape_markdown(" ".join(file_remarks(detection)))
     return WORDING[region.verdict] + (f". {remarks}" if remarks else "")
+
+
+def _sentence(text: str) -> str:
+    """Its code spans stay. The rest may quote a project's hint or a model's label."""
+    pieces = re.split(r"(?<!`)`([^`]+)`(?!`)", text)
+    return "".join((_code if n % 2 else escape_markdown)(piece) for n, piece in enumerate(pieces))
 
 
 def _code(text: str) -> str:
