@@ -10,6 +10,7 @@ from benchmarks.plain_encoder import plain_seconds
 from benchmarks.scan import SCAN, judged
 from benchmarks.tables import duration, rate, ratio, table
 
+_MIXED_LINES = 100_000
 _HUMAN_LINES = 50_000
 _MACHINE_LINES = 10_000
 _EVERY_REGION_LINES = 1_500
@@ -32,6 +33,7 @@ def full_model(bench: Bench) -> Iterator[str]:
     rows = [[name, sample.size, duration(plain), rate(sample.lines, plain), "1.00", ""]]
     human, machine = human_written(), machine_written()
     for name, source, lines, options in (
+        ("The tree", bench.tree, _MIXED_LINES, []),
         ("Human code", human, _HUMAN_LINES, []),
         ("Machine-written code", machine, _MACHINE_LINES, []),
         ("Human code, `--every-region`", human, _EVERY_REGION_LINES, ["--every-region"]),
