@@ -13,6 +13,7 @@ from msgspec import structs
 from aicode_guard.errors import GuardError, SourceError
 from aicode_guard.phrases import Words, known_lines, phrases, words_of
 from aicode_guard.results import Detection, RegionResult
+from aicode_guard.schema import fault_in_json
 from aicode_guard.source import Source
 from aicode_guard.text import as_runs, lines_of
 
@@ -45,7 +46,7 @@ class Baseline:
             stored = json.loads(text)
             if stored["version"] != FORMAT_VERSION:
                 raise GuardError(
-                    f"{source} has version {stored['version']}, and this release reads"
+                    f"{source} has version {stored['version']!r}, and this release reads"
                     f" version {FORMAT_VERSION}: upgrade aicode-guard"
                 )
             rows = stored["accepted"]
@@ -54,7 +55,7 @@ class Baseline:
             )
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise GuardError(
-                f"{source} is not a valid baseline ({type(error).__name__}: {error}); restore it,"
+                f"{source} is not a valid baseline ({fault_in_json(error)}); restore it,"
                 " or delete it and run `aicode-guard baseline`"
             ) from error
 

@@ -47,7 +47,8 @@ class Cache:
         """Those that it knows."""
         with self._surviving_faults():
             if self._database:
-                query = f"SELECT * FROM results WHERE key IN ({','.join('?' * len(keys))})"
+                places = ",".join("?" * len(keys))
+                query = f"SELECT key, value, checksum FROM results WHERE key IN ({places})"
                 return {
                     key: value
                     for key, value, checksum in self._database.execute(query, keys).fetchall()
@@ -84,9 +85,15 @@ class Cache:
     def _surviving_faults(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.OperationalError):  # Locked, read-only or out of space.
+        except (OSError, sqlite3.DatabaseError, UnicodeDecodeError) as error:
             self.close()
-        except (sqlite3.DatabaseError, UnicodeDecodeError):
-            self.close()
-            with suppress(OSError):
-                self._path.unlink()
+            if _is_damage(error):
+                with suppress(OSError):
+                    self._path.unlink()
+
+
+def _is_damage(error: Exception) -> bool:
+    """As against a cache that is locked, read-only or out of space."""
+    if isinstance(error, sqlite3.OperationalError):
+        return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) == sqlite3.SQLITE_ERROR
+    return not isinstance(error, OSError)

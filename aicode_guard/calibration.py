@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from aicode_guard.errors import GuardError
-from aicode_guard.schema import Count, Share, read_table
+from aicode_guard.schema import Count, Share, fault_in_json, read_table
 
 CALIBRATION_FILE = ".aicode-guard-calibration.json"
 FORMAT_VERSION = 1
@@ -76,11 +76,11 @@ def parse_calibrations(text: str) -> tuple[Calibration, ...]:
             return tuple(read_table(Calibration, row, "an entry") for row in stored["models"])
     except (ValueError, KeyError, TypeError, RecursionError, GuardError) as error:
         raise GuardError(
-            f"{CALIBRATION_FILE} is not a valid calibration ({type(error).__name__}: {error});"
+            f"{CALIBRATION_FILE} is not a valid calibration ({fault_in_json(error)});"
             " restore it, or delete it and run `aicode-guard calibrate`"
         ) from error
     raise GuardError(
-        f"{CALIBRATION_FILE} has version {version}, and this release reads version"
+        f"{CALIBRATION_FILE} has version {version!r}, and this release reads version"
         f" {FORMAT_VERSION}: upgrade aicode-guard"
     )
 

@@ -89,6 +89,9 @@ def _run(argv: list[str]) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:
+        if isinstance(error, FileNotFoundError) and error.filename is None:  # From `getcwd`.
+            complain("the working directory no longer exists")
+            return ExitStatus.USAGE
         if error.filename is None:  # Output failed, and would again when Python flushes on exit.
             with suppress(OSError):
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

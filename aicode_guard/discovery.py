@@ -11,7 +11,7 @@ from msgspec import Struct
 from aicode_guard.errors import GuardError, SourceError
 from aicode_guard.ignores import Ignores
 from aicode_guard.languages import dialect_for, require_dialect
-from aicode_guard.links import NOT_FOLLOWED, leads_outside, real_path
+from aicode_guard.links import NOT_FOLLOWED, is_link, leads_outside, real_path
 from aicode_guard.patterns import folders_above
 from aicode_guard.project import Admission, Project, find_root
 from aicode_guard.results import Skipped
@@ -54,7 +54,7 @@ def _link_out_of_project(path: Path) -> Path | None:
 def discover(paths: Iterable[Path]) -> list[Candidate | Skipped]:
     """Each source file once, to scan or with the reason why not."""
     walker_for = cache(_Walker)
-    found: dict[Path, dict[str, Candidate | Skipped]] = {}
+    found: dict[str, Candidate | Skipped] = {}
     waiting = deque(paths)
     while waiting:
         named = waiting.popleft()
@@ -65,13 +65,14 @@ def discover(paths: Iterable[Path]) -> list[Candidate | Skipped]:
         except OSError:
             pass  # Reading it gives the reason.
         root, relative = locate(named)
-        known = found.setdefault(root, {})
+        # Outside git, two paths that overlap may have different roots.
+        prefix = root.as_posix().removesuffix("/")
         for path, item in walker_for(root).visit(relative, named):
             if isinstance(item, Path):
                 waiting.append(item)
-            elif not isinstance(known.get(path), Candidate):
-                known[path] = item
-    return [item for known in found.values() for item in known.values()]
+            elif not isinstance(found.get(place := f"{prefix}/{path}"), Candidate):
+                found[place] = item
+    return list(found.values())
 
 
 class _Walker:
@@ -102,18 +103,19 @@ class _Walker:
                 yield folder, Skipped(where or "./", "unreadable", error.strerror or "")
                 continue
             for entry in entries:
-                is_folder = entry.is_dir(follow_symlinks=False)
+                is_linked = is_link(entry)
+                is_folder = not is_linked and entry.is_dir()
                 path = folder + entry.name + ("/" if is_folder else "")
                 where = prefix + path.removeprefix(relative)
                 # A link that leads to a folder, or nowhere, might have held source files.
-                hides_files = entry.is_symlink() and not os.path.isfile(entry)
+                hides_files = is_linked and not os.path.isfile(entry)
                 if entry.name in _VERSION_CONTROL:
                     continue
                 if not (is_folder or hides_files or dialect_for(entry.name)):
                     continue
                 if self._ignores.ignores(path, rules_from):
                     yield path, Skipped(where, IGNORED, "by .gitignore")
-                elif entry.is_symlink():
+                elif is_linked:
                     yield path, Skipped(where, *NOT_FOLLOWED)
                 elif is_folder and (instead := self._instead_of_entering(path, where, relative)):
                     yield path, instead

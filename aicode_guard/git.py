@@ -25,6 +25,12 @@ def _command(*arguments: str) -> list[str]:
     return ["git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", *arguments]
 
 
+def _environment(changes: Mapping[str, str]) -> dict[str, str]:
+    # A relative entry, such as `node_modules/.bin`, would find a `git` in the scanned project.
+    folders = filter(os.path.isabs, os.get_exec_path())
+    return {**os.environ, "PATH": os.pathsep.join(folders) or os.defpath, **changes}
+
+
 def git(cwd: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
     """Git's output, decoded like a file name so that every path survives."""
     try:
@@ -33,7 +39,7 @@ def git(cwd: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | No
             cwd=cwd,
             input=os.fsencode(stdin),
             capture_output=True,
-            env=None if env is None else {**os.environ, **env},
+            env=_environment(env or {}),
         )
     except OSError as error:
         raise GitError(f"cannot run git in {cwd}: {error.strerror}") from error
@@ -44,6 +50,14 @@ def git(cwd: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] | No
 
 def split_nul(output: str) -> list[str]:
     return output.split("\0")[:-1]
+
+
+def index_listing(root: Path, *options: str) -> list[str]:
+    """`git ls-files`, which is empty outside a repository."""
+    if not os.access(root / ".git", os.F_OK):
+        return []
+    # A partial clone would fetch what it lacks, through any program that its settings name.
+    return split_nul(git(root, "ls-files", "-z", *options, env={"GIT_ALLOW_PROTOCOL": ""}))
 
 
 @dataclass(frozen=True)
@@ -124,7 +138,7 @@ class BlobReader:
 
 @contextmanager
 def blob_reader(cwd: Path) -> Iterator[BlobReader]:
-    pipe = subprocess.PIPE
-    with subprocess.Popen(_command("cat-file", "--batch"), cwd=cwd, stdin=pipe, stdout=pipe) as cat:
+    command, pipe = _command("cat-file", "--batch"), subprocess.PIPE
+    with subprocess.Popen(command, cwd=cwd, stdin=pipe, stdout=pipe, env=_environment({})) as cat:
         assert cat.stdin and cat.stdout
         yield BlobReader(cat.stdin, cat.stdout)

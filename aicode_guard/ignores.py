@@ -1,12 +1,15 @@
 """What git ignores in a project, worked out without git so that it holds in any folder."""
 
 import os
+from bisect import bisect_left
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
 
-from aicode_guard.git import GitError, git, split_nul
-from aicode_guard.patterns import Patterns, folders_above
+from aicode_guard.git import GitError, git, index_listing
+from aicode_guard.patterns import Patterns
 from aicode_guard.project import Project
+from aicode_guard.report.terminal import complain
 
 
 class Ignores:
@@ -19,7 +22,7 @@ class Ignores:
 
     def ignores(self, path: str, rules_from: str = "") -> bool:
         """Only the rules in and below the folder `rules_from` count."""
-        return self._matched(path, rules_from) and path not in self._tracked_anyway
+        return self._matched(path, rules_from) and not self._is_tracked(path)
 
     def _matches(self, path: str, rules_from: str) -> bool:
         parent = _parent(path)
@@ -29,7 +32,7 @@ class Ignores:
         if self._matched(parent, rules_from):
             return True
         for folder, patterns in rules:
-            decision = patterns.decide(path.removeprefix(folder))
+            decision = patterns.decide(self._folded(path.removeprefix(folder)))
             if decision is not None:
                 return decision
         return False
@@ -40,15 +43,31 @@ class Ignores:
         text = self._project.rules(folder, ".gitignore") or ""
         if not folder:
             text = (self._project.text(self._private_rules()) or "") + text
-        return [(folder, Patterns(text.split("\n"))), *above] if text else above
+        return [(folder, Patterns(self._folded(text).split("\n"))), *above] if text else above
+
+    def _is_tracked(self, path: str) -> bool:
+        """The rules do not apply to tracked files, nor to the folders that lead to them."""
+        at = bisect_left(self._tracked, path)
+        nearest = self._tracked[at] if at < len(self._tracked) else ""
+        return nearest.startswith(path) if path.endswith("/") else nearest == path
 
     @cached_property
-    def _tracked_anyway(self) -> set[str]:
-        """The rules do not apply to tracked files, nor to the folders that lead to them."""
+    def _tracked(self) -> list[str]:
+        try:
+            return sorted(index_listing(self._project.root))
+        except GitError as error:
+            complain(f"files that git tracks in spite of .gitignore are left out, because {error}")
+            return []
+
+    @cached_property
+    def _folded(self) -> Callable[[str], str]:
+        """Git sets `core.ignorecase` in a clone on Windows or macOS."""
+        root = self._project.root
         with suppress(GitError):
-            listing = git(self._project.root, "ls-files", "-z", "-c", "-i", "--exclude-standard")
-            return {part for path in split_nul(listing) for part in (path, *folders_above(path))}
-        return set()
+            question = "config", "--bool", "core.ignorecase"
+            if os.access(root / ".git", os.F_OK) and git(root, *question).strip() == "true":
+                return str.lower
+        return str
 
     def _private_rules(self) -> str:
         root = self._project.root

@@ -1,10 +1,19 @@
 """Symbolic links must not carry a read or a write out of the folder that holds them."""
 
 import os
+import stat
+import sys
 from pathlib import Path
 
 NOT_FOLLOWED = ("link", "symbolic links are not followed")
 """The reason and the detail that reports give."""
+
+
+def is_link(entry: os.DirEntry[str]) -> bool:
+    if sys.platform == "win32":  # A junction leads elsewhere too.
+        tag = entry.stat(follow_symlinks=False).st_reparse_tag
+        return entry.is_symlink() or tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return entry.is_symlink()
 
 
 def real_path(path: Path) -> Path:

@@ -1,6 +1,7 @@
 """Path patterns as `.gitignore` and `.gitattributes` write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -19,6 +20,11 @@ def folders_above(path: str) -> tuple[str, ...]:
 @lru_cache(maxsize=256)
 def _folders_down_to(folder: str) -> tuple[str, ...]:
     return tuple(accumulate([f"{name}/" for name in folder.split("/")[:-1]], initial=""))
+
+
+def _composed(path: str) -> str:
+    """As patterns are, like all text that is read. macOS may store an accent apart."""
+    return unicodedata.normalize("NFC", path)
 
 
 class _Pattern:
@@ -54,6 +60,7 @@ class Patterns:
 
     def decide(self, path: str) -> bool | None:
         """True if the path matches, False if a `!` pattern takes it back, None if none applies."""
+        path = _composed(path)
         for pattern, state in self._last_first:
             if pattern.literal in path and pattern.matches(path):
                 return state
@@ -82,5 +89,5 @@ class Attributes:
 
     def states(self, path: str) -> dict[str, bool | None]:
         """Whether each exclusion is set, unset or reset for the path. The last line wins."""
-        path = path.removeprefix(self._folder)
+        path = _composed(path.removeprefix(self._folder))
         return {reason: state for pattern, reason, state in self._rules if pattern.matches(path)}

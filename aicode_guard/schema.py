@@ -31,6 +31,13 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
 
 
+def fault_in_json(error: Exception) -> str:
+    """Words for what went wrong while picking a stored file apart."""
+    if isinstance(error, KeyError):
+        return f"the key {error} is missing"
+    return "it has the wrong structure" if isinstance(error, TypeError) else str(error)
+
+
 def _convert(kind: Any, value: object, key: str) -> object:
     origin, arguments = get_origin(kind), get_args(kind)
     if is_dataclass(kind):

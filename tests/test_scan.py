@@ -263,12 +263,53 @@ def test_a_damaged_or_unusable_cache_gives_the_same_result(cli, folder, monkeypa
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
 def test_json_is_ascii_and_holds_any_name(cli, folder):
-    names = ["plain.py", "größe.py", os.fsdecode(b"latin-\xe9.py")]
+    names = ["plain.py", "größe.py", "del\x7f.py", os.fsdecode(b"latin-\xe9.py")]
     for name in names:
         folder.write(name, MACHINE_PYTHON.replace("Delivery", "Lieferung_für"))
         folder.write(f"vendor/{name}", MACHINE_PYTHON)
     for run in (scan(cli), scan(cli)):
         assert run.out.isascii()
+        assert run.out.rstrip().isprintable()
         assert set(run.files) == set(names)
         assert set(run.skipped) == {f"vendor/{name}" for name in names}
         assert "ü" in run.files["plain.py"]["regions"][0]["symbol"]
+
+
+@pytest.mark.parametrize("damage", [(b"BLOB, checksum", b"BLOB  checksum"), (b"(key ", b"(kez ")])
+def test_a_cache_with_a_damaged_table_is_rebuilt(cli, folder, damage):
+    folder.write("a.py", MACHINE_PYTHON)
+    expected = scan(cli).out
+    (database,) = cache_dir().glob("*.sqlite")
+    database.write_bytes(database.read_bytes().replace(*damage))
+    assert scan(cli).out == scan(cli).out == expected
+    assert damage[0] in database.read_bytes()
+
+
+def test_overlapping_paths_outside_git_count_a_file_once(cli, folder, monkeypatch):
+    folder.write("a/b/c.py", MACHINE_PYTHON)
+    monkeypatch.chdir(folder.write("elsewhere/notes.txt", "").parent)
+    assert len(scan(cli, "../a", "../a/b").json["files"]) == 1
+
+
+def test_ignore_rules_follow_gits_view_of_case_and_match_any_accent(cli, repo):
+    repo.write(".gitignore", "build/\ne\u0301/\n")
+    for name in ("Build/a.py", "e\u0301/a.py", "a.py"):
+        repo.write(name, MACHINE_PYTHON)
+    for folds, expected in (("false", {"a.py", "Build/a.py"}), ("true", {"a.py"})):
+        repo.git("config", "core.ignorecase", folds)
+        assert set(scan(cli).files) == expected
+
+
+def test_a_git_that_cannot_list_its_files_is_named(cli, repo):
+    repo.stage({"a.py": MACHINE_PYTHON, ".gitignore": "out.py\n"})
+    repo.write("out.py", MACHINE_PYTHON)
+    repo.write(".git/index", "damaged")
+    assert "git ls-files failed" in scan(cli).err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it cannot be deleted there")
+def test_a_deleted_working_directory_is_named(cli, tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(gone := tmp_path_factory.mktemp("gone"))
+    gone.rmdir()
+    run = cli("scan")
+    assert (run.status, "working directory" in run.err) == (2, True)

@@ -9,7 +9,7 @@ from aicode_guard.commands import options
 from aicode_guard.discovery import discover, locate
 from aicode_guard.errors import ExitStatus, GuardError
 from aicode_guard.files import write_atomically
-from aicode_guard.git import GitError, git, split_nul
+from aicode_guard.git import GitError, index_listing
 from aicode_guard.links import leads_outside
 from aicode_guard.patterns import folders_above
 from aicode_guard.project import Project
@@ -79,6 +79,6 @@ def _unseen(root: Path, report: Report) -> set[str]:
         path for at, path in (locate(Path(item.path)) for item in report.unjudged) if at == root
     }
     with suppress(GitError):
-        listing = split_nul(git(root, "ls-files", "-z", "-t"))
+        listing = index_listing(root, "-t")
         unseen |= {line[2:] for line in listing if line.startswith("S ")}
     return unseen

@@ -23,7 +23,8 @@ def write(report: Report) -> None:
 def _encoded(value: object) -> str:
     """ASCII survives any console, and can spell a file name that is not Unicode."""
     try:
-        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode("ascii")
+        text = msgspec.json.format(msgspec.json.encode(value), indent=0).decode("ascii")
+        return text.replace("\x7f", "\\u007f")
     except UnicodeError:  # msgspec is several times as fast, but cannot escape.
         return json.dumps(msgspec.to_builtins(value))
 

@@ -54,7 +54,7 @@ class LanguageModelMember:
     def _token_facts(self, states: Tensor, actual: Tensor) -> Tensor:
         logits = self.network.get_output_embeddings()(states)
         size = _CACHED_POSITIONS if self.device.type == "cpu" else len(logits)
-        return torch.cat(list(map(_facts, logits.split(size), actual.split(size))))
+        return torch.cat(list(map(_facts, torch.split(logits, size), torch.split(actual, size))))
 
 
 def _facts(logits: Tensor, actual: Tensor) -> Tensor:
