@@ -56,6 +56,7 @@ _ROW_OF_NUMBERS = re.compile(
     r"^[-+ \t{\[(]*+\.?\d[-+ \t{}\[\]().,;\da-fA-FxXuUlL_]*+(?:(?://|/\*|#).*)?$", re.MULTILINE
 )
 _LINE_OF_CODE = re.compile(r"^(?![ \t]*(?://|/?\*|#)).*?\w", re.MULTILINE)
+_STRING_OPENER = re.compile(r"[\"'`]|<<<")
 _MOST_LINES_BESIDE_A_TABLE = 20
 _TABLE_ROWS_FOR_EACH_OTHER_LINE = 10
 _TABLE_PROBE_LENGTH = 1000
@@ -117,6 +118,9 @@ def _lines_like_banners(text: str) -> list[tuple[int, str]]:
 
 def _is_in_string(text: str, dialect: str, line: int) -> bool:
     """A generator's own source quotes the banner that it writes."""
+    if not any(map(_STRING_OPENER.search, text.split("\n", line)[:line])):
+        return False
+
     from aicode_guard.document import STRING
     from aicode_guard.parsing import parse
 

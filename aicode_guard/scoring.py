@@ -4,20 +4,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
 
-from msgspec import msgpack
-
 from aicode_guard.backlog import Backlog
 from aicode_guard.cache import Cache
 from aicode_guard.engine import Engine
-from aicode_guard.errors import TOO_SLOW, SourceError
-from aicode_guard.results import Detection, ScannedFile, Skipped
+from aicode_guard.results import ScannedFile, Skipped
+from aicode_guard.scored_batch import outcome_from, score_batch
 from aicode_guard.task import Task
 from aicode_guard.workers import allowed_jobs, run_alongside
 
-_Result = Detection | tuple[str, str]
-"""A refusal is its reason and its detail."""
-
-_decode = msgpack.Decoder(_Result).decode
 _LOOK_UP_FILES = 200
 _LOOK_UP_BYTES = 1 << 20
 
@@ -33,9 +27,9 @@ def score_tasks(tasks: Iterable[Task | Skipped], engine: Engine) -> Iterator[Sca
         backlog = Backlog(_unsettled(tasks, cache, settled))
         # A network spreads over the cores or the GPU by itself.
         jobs = backlog.worthwhile_jobs(1 if engine.model.is_neural else allowed_jobs(engine.jobs))
-        for scored in run_alongside(partial(_score_batch, engine), backlog.batches(jobs), jobs):
+        for scored in run_alongside(partial(score_batch, engine), backlog.batches(jobs), jobs):
             cache.put({key: result for _, key, result in scored if key})
-            settled += (_outcome(path, result) for path, _, result in scored)
+            settled += (outcome_from(path, result) for path, _, result in scored)
             yield from settled
             settled.clear()
     yield from settled
@@ -49,7 +43,7 @@ def _unsettled(
         known = cache.get(keys)
         for task, key in zip(group, keys, strict=True):
             if key in known:
-                settled.append(_outcome(task.path, known[key]))
+                settled.append(outcome_from(task.path, known[key]))
             else:
                 yield task
 
@@ -69,30 +63,3 @@ def _groups(
             yield group
             group, size = [], 0
     yield group
-
-
-def _outcome(path: str, encoded: bytes) -> ScannedFile | Skipped:
-    result = _decode(encoded)
-    return ScannedFile(path, result) if isinstance(result, Detection) else Skipped(path, *result)
-
-
-def _score_batch(engine: Engine, batch: list[Task]) -> list[tuple[str, bytes | None, bytes]]:
-    """For each task: its path, its key if the result may be cached, and the encoded result."""
-    results: list[tuple[Task, Detection | SourceError]] = []
-    accepted, sources = [], []
-    for task in batch:
-        try:
-            sources.append(task.source())
-            accepted.append(task)
-        except SourceError as error:
-            results.append((task, error.detached()))
-    results += zip(accepted, engine.detector().detect_all(sources) if sources else [], strict=True)
-    return [_encoded(*pair) for pair in results]
-
-
-def _encoded(task: Task, result: Detection | SourceError) -> tuple[str, bytes | None, bytes]:
-    if isinstance(result, Detection):
-        return task.path, task.key(), msgpack.encode(result)
-    # What took too long here may not on a quieter day.
-    key = None if result.reason == TOO_SLOW else task.key()
-    return task.path, key, msgpack.encode((result.reason, result.detail))

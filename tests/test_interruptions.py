@@ -52,7 +52,7 @@ os.environ["PARENT"] = "started"
 
 
 def in_workers(fault):
-    return f"import faults; scoring._score_batch = faults.{fault}"
+    return f"import faults; scoring.score_batch = faults.{fault}"
 
 
 @pytest.fixture

@@ -234,7 +234,7 @@ def test_processes_and_the_cache_change_no_result(cli, folder, monkeypatch):
     alone = scan(cli, "--jobs", "1", "--no-cache").out
     assert not cache_dir().exists()
     assert scan(cli, "--jobs", "2").out == alone
-    monkeypatch.setattr(scoring, "_score_batch", lambda *_: pytest.fail("the cache was not used"))
+    monkeypatch.setattr(scoring, "score_batch", lambda *_: pytest.fail("the cache was not used"))
     assert scan(cli).out == alone
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
+from itertools import chain, pairwise
 from typing import TypeVar
 
 from aicode_guard.resources import available_cores
@@ -46,9 +47,10 @@ def run_alongside(
     from aicode_guard.workers.pool import Pool
 
     with closing(Pool(work, jobs - 1)) as pool:
-        for task in tasks:
+        for task, following in pairwise(chain(tasks, [None])):
+            assert task is not None
             yield from pool.finished(patient=False)
-            if pool.is_full:
+            if pool.is_full or following is None:  # The last would only wait in a queue.
                 yield work(task)
             else:
                 pool.submit(task)

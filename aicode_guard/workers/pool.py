@@ -46,7 +46,7 @@ class Pool(Generic[Task, Outcome]):
                 outcomes.append(future.result())
             except CannotStart:
                 self._turned_down.append(task)
-                worker.stop(is_busy=False)
+                worker.close()
                 self._workers = [other for other in self._workers if other is not worker]
                 self._size = len(self._workers)
         while self._turned_down:
@@ -62,4 +62,6 @@ class Pool(Generic[Task, Outcome]):
 
     def close(self) -> None:
         for worker in self._workers:
-            worker.stop(is_busy=worker in self._busy())
+            worker.kill(is_busy=worker in self._busy())
+        for worker in self._workers:  # Each takes a while to end, so none waits for another.
+            worker.close()

@@ -53,7 +53,7 @@ class Worker:
             self._sender.submit(self._calls.flush)  # An executor starts its thread on first use.
             self._started = self._receiver.submit(self._greets)
         except RuntimeError as error:
-            self.stop(is_busy=False)
+            self.close()
             raise CannotStart from error
 
     def submit(self, work: Callable[[Task], Outcome], task: Task) -> Future[Outcome]:
@@ -79,10 +79,13 @@ class Worker:
             raise error
         return outcome
 
-    def stop(self, is_busy: bool) -> None:
+    def kill(self, is_busy: bool) -> None:
         if is_busy:
             _kill_descendants(self._process.pid)
         self._process.kill()
+
+    def close(self) -> None:
+        self.kill(is_busy=False)
         self._sender.shutdown()
         self._receiver.shutdown()
         with suppress(OSError), self._process:
