@@ -14,7 +14,7 @@ from aicode_guard.model.classifier import FAMILY, KIND
 from aicode_guard.model.ensemble import Ensemble
 from aicode_guard.model.folder import DEFAULT_MODEL, open_model
 from aicode_guard.model.naming import reliable_label
-from aicode_guard.model.panel import MemoryFor, remember_neural
+from aicode_guard.model.panel import Kept, MemoryFor, remember_neural
 from aicode_guard.model.verdicts import Thresholds, judge
 from aicode_guard.outline import Outline, outline
 from aicode_guard.regions import Region
@@ -70,7 +70,8 @@ class Detector:
 
     def judge(self, outlines: Sequence[Outline]) -> list[Detection]:
         """Judge sources that are already cut into regions."""
-        scored = iter(self.ensemble.score([item.judged for item in outlines if item.judged]))
+        kept: Kept = []
+        scored = iter(self.ensemble.score([item.judged for item in outlines if item.judged], kept))
         detections = []
         for item in outlines:
             log_odds, verdict, by_line = 0.0, Verdict.UNCERTAIN, {}
@@ -83,15 +84,17 @@ class Detector:
                 )
             detections.append(_detection(item, log_odds, verdict, by_line))
         flagged = [number for number, found in enumerate(detections) if found.verdict.flagged]
-        described = self._described([(outlines[i], detections[i]) for i in flagged])
+        described = self._described([(outlines[i], detections[i]) for i in flagged], kept)
         for number, detection in zip(flagged, described, strict=True):
             detections[number] = detection
         return detections
 
-    def _described(self, flagged: Sequence[tuple[Outline, Detection]]) -> Iterator[Detection]:
+    def _described(
+        self, flagged: Sequence[tuple[Outline, Detection]], kept: Kept
+    ) -> Iterator[Detection]:
         """With the kind and the family. They come last, so they cannot change what is flagged."""
         written = [_written_by_machine(item, detection) for item, detection in flagged]
-        answers = self.ensemble.given_machine((KIND, FAMILY), written)
+        answers = self.ensemble.given_machine((KIND, FAMILY), written, kept)
         for (_, detection), answer in zip(flagged, answers, strict=True):
             verdict = detection.verdict
             if verdict == Verdict.MACHINE:

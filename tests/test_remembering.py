@@ -1,6 +1,8 @@
 import numpy as np
+import pytest
 from samples import human_python
 
+from aicode_guard.model import members
 from aicode_guard.model.members import Batch
 from aicode_guard.model.remembering import RecentRows, Remembering
 from aicode_guard.outline import outline
@@ -36,3 +38,16 @@ def test_what_exceeds_the_capacity_is_forgotten():
     members = Remembering(member, RecentRows(capacity=3))
     assert members.measure(batch).tolist() == members.measure(batch).tolist()
     assert member.measured == 2 * len(batch.regions) - 3
+
+
+def test_work_that_is_taken_over_gives_the_same_rows(detector, monkeypatch):
+    monkeypatch.setattr(members, "_BATCH_REGIONS", 3)
+    panel, regions = detector.ensemble.panel, outline(Source(human_python(), "python")).judged
+    kept = []
+    panel.evidence(["ngrams", "stylometry"], [regions], kept)
+    assert len(regions) > sum(len(batch.regions) for batch in kept)
+    for chosen in (regions[1:8:2], regions[::2], regions[2::-1]):
+        afresh, again = (panel.evidence(list(panel.seats), [chosen], k)[0] for k in (None, kept))
+        assert (afresh.rows == again.rows).all()
+    monkeypatch.setattr(members, "Tokens", lambda _: pytest.fail("it was tokenised again"))
+    panel.evidence(list(panel.seats), [regions[1:8:2]], kept)

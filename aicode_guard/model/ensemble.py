@@ -10,7 +10,7 @@ from aicode_guard.model.cascade import Routing, SecondOpinion
 from aicode_guard.model.classifier import Classifier, machine_log_odds
 from aicode_guard.model.folder import ModelFolder
 from aicode_guard.model.fusion import Fusion, Scores
-from aicode_guard.model.panel import Files, MemoryFor, Panel, Seat
+from aicode_guard.model.panel import Files, Kept, MemoryFor, Panel, Seat
 from aicode_guard.model.runtime import Graph
 
 Answers = dict[str, dict[str, float]]
@@ -54,15 +54,15 @@ class Ensemble:
             members = [seat.member for seat in self.panel.seats.values()]
             return [*members, *(classifier.combiner for classifier in self.classifiers.values())]
 
-    def score(self, files: Files) -> list[Scores]:
+    def score(self, files: Files, kept: Kept = None) -> list[Scores]:
         with self._folder.at_fault():
-            scores = self._scores(files)
+            scores = self._scores(files, kept)
         if not all(math.isfinite(item.whole + item.regions.sum()) for item in scores):
             raise self._folder.damaged("it gives scores that are not numbers")
         return scores
 
-    def _scores(self, files: Files) -> list[Scores]:
-        scores = self.fusion.score(self.panel.evidence(self.detecting, files))
+    def _scores(self, files: Files, kept: Kept) -> list[Scores]:
+        scores = self.fusion.score(self.panel.evidence(self.detecting, files, kept))
         if self._opinion is None:
             return scores
         sent = {}
@@ -75,13 +75,16 @@ class Ensemble:
             scores[number] = self._opinion.revised(scores[number], heavy)
         return scores
 
-    def given_machine(self, questions: Sequence[str], flagged: Files) -> list[Answers]:
+    def given_machine(
+        self, questions: Sequence[str], flagged: Files, kept: Kept = None
+    ) -> list[Answers]:
         """For each file. A question that the model does not answer gets no probabilities."""
         answers: list[Answers] = [{question: {} for question in questions} for _ in flagged]
         asked = {q: self.classifiers[q] for q in questions if q in self.classifiers and flagged}
         with self._folder.at_fault():
             teams = [classifier.entry["members"] for classifier in asked.values()]
-            for question, evidence in zip(asked, self.panel.by_team(teams, flagged), strict=True):
+            by_team = self.panel.by_team(teams, flagged, kept)
+            for question, evidence in zip(asked, by_team, strict=True):
                 for answer, found in zip(
                     answers, asked[question].given_machine(evidence), strict=True
                 ):

@@ -42,6 +42,8 @@ class Batch:
     def __init__(self, regions: Sequence[Region]) -> None:
         self.regions = regions
         self._ngrams: dict[str, Presence] = {}
+        self.rows: dict[str, Matrix] = {}
+        """By member."""
 
     @cached_property
     def tokens(self) -> Tokens:
@@ -51,6 +53,22 @@ class Batch:
         if channel not in self._ngrams:
             self._ngrams[channel] = find_ngrams(self.tokens, channel)
         return self._ngrams[channel]
+
+    def drop_tokens(self) -> None:
+        vars(self).pop("tokens", None)
+
+    def take_over_from(self, earlier: Sequence["Batch"]) -> None:
+        """If they hold its regions in order, what they have worked out need not be done again."""
+        in_order = list(map(id, self.regions))
+        own = set(in_order)
+        if [id(r) for batch in earlier for r in batch.regions if id(r) in own] != in_order:
+            return
+        marked = ((batch, np.array([id(r) in own for r in batch.regions])) for batch in earlier)
+        parts = [(batch, chosen) for batch, chosen in marked if chosen.any()]
+        for channel in set.intersection(*(set(batch._ngrams) for batch, _ in parts)):
+            self._ngrams[channel] = Presence.joined([(b.ngrams(channel), c) for b, c in parts])
+        for name in set.intersection(*(set(batch.rows) for batch, _ in parts)):
+            self.rows[name] = np.vstack([batch.rows[name][chosen] for batch, chosen in parts])
 
 
 class Member(Protocol):

@@ -17,8 +17,13 @@ from aicode_guard.regions import Region
 Files = Sequence[Sequence[Region]]
 """The regions of each file. Every file needs a region that holds code."""
 
+Kept = list[Batch] | None
+"""Calls about the same regions pass one list, in which a few batches are left for the next."""
+
 MemoryFor = Callable[[ModelFolder, Mapping[str, Any]], Memory | None]
 """Where a member, given by its entry in the manifest, keeps its rows."""
+
+_BATCHES_KEPT = 4
 
 
 def remember_neural(_folder: ModelFolder, entry: Mapping[str, Any]) -> Memory | None:
@@ -57,11 +62,13 @@ class Panel:
             memory = memory_for(seat.folder, seat.entry)
             self._members[name] = seat if memory is None else Remembering(seat, memory)
 
-    def evidence(self, names: Sequence[str], files: Files) -> list[Evidence]:
+    def evidence(self, names: Sequence[str], files: Files, kept: Kept = None) -> list[Evidence]:
         """The named members' columns side by side, measured for many files together."""
-        return self.by_team([names], files)[0]
+        return self.by_team([names], files, kept)[0]
 
-    def by_team(self, teams: Sequence[Sequence[str]], files: Files) -> list[list[Evidence]]:
+    def by_team(
+        self, teams: Sequence[Sequence[str]], files: Files, kept: Kept = None
+    ) -> list[list[Evidence]]:
         """The evidence of several groups of members, which share the work on the views."""
         if not files:
             return [[] for _ in teams]
@@ -69,8 +76,15 @@ class Panel:
         parts: list[list[Matrix]] = [[] for _ in teams]
         while waiting:
             batch = waiting.pop()  # Dropped after use, with the views that it holds.
+            batch.take_over_from(kept or ())
+            for name in dict.fromkeys(chain(*teams)):
+                if name not in batch.rows:
+                    batch.rows[name] = self._members[name].measure(batch)
             for own, names in zip(parts, teams, strict=True):
-                own.append(np.hstack([self._members[name].measure(batch) for name in names]))
+                own.append(np.hstack([batch.rows[name] for name in names]))
+            if kept is not None and len(kept) < _BATCHES_KEPT:
+                batch.drop_tokens()
+                kept.append(batch)
         sizes = np.array([region.size for regions in files for region in regions])
         spans = [slice(*span) for span in pairwise(accumulate(map(len, files), initial=0))]
         return [[Evidence(rows[s], sizes[s]) for s in spans] for rows in map(np.vstack, parts)]

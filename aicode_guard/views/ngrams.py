@@ -1,6 +1,6 @@
 """Hashed n-grams, in separate channels for code, its shape, names, comments and strings."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -52,6 +52,13 @@ class Presence:
     def of(cls, keys: Hashes, regions: int) -> "Presence":
         """From the distinct keys of `keyed_ngrams`, in order."""
         return cls(keys.searchsorted(_first_keys(regions)), keys & np.uint32(BUCKETS - 1))
+
+    @classmethod
+    def joined(cls, parts: Sequence[tuple["Presence", Flags]]) -> "Presence":
+        """The chosen regions of each."""
+        counts = np.concatenate([[0], *(part.counts[chosen] for part, chosen in parts)])
+        buckets = [part.buckets[chosen.repeat(part.counts)] for part, chosen in parts]
+        return cls(counts.cumsum(), np.concatenate(buckets))
 
     @cached_property
     def counts(self) -> Indices:
