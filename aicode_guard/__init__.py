@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from aicode_guard.languages import LANGUAGES
     from aicode_guard.results import Detection, RegionResult, Verdict
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 __all__ = [
     "LANGUAGES",
     "Detection",

@@ -18,9 +18,15 @@ def allowed_jobs(wanted: int | None) -> int:
 
 
 def run_all(
-    work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int | None
+    work: Callable[[Task], Outcome],
+    tasks: Iterable[Task],
+    jobs: int | None,
+    queue_ahead: bool = True,
 ) -> Iterator[Outcome]:
-    """Yield outcomes as they finish. The work, the tasks and the outcomes must pickle."""
+    """Yield outcomes as they finish. The work, the tasks and the outcomes must pickle.
+
+    Queueing a worker's next task ahead suits short tasks. One could be stuck behind a long one.
+    """
     jobs = allowed_jobs(jobs)
     if jobs == 1:
         yield from map(work, tasks)
@@ -28,7 +34,7 @@ def run_all(
 
     from aicode_guard.workers.pool import Pool
 
-    with closing(Pool(work, jobs)) as pool:
+    with closing(Pool(work, jobs, queue_ahead)) as pool:
         for task in tasks:
             finished = pool.finished(patient=pool.is_full)
             pool.submit(task)
@@ -46,7 +52,7 @@ def run_alongside(
 
     from aicode_guard.workers.pool import Pool
 
-    with closing(Pool(work, jobs - 1)) as pool:
+    with closing(Pool(work, jobs - 1, queue_ahead=True)) as pool:
         for task, following in pairwise(chain(tasks, [None])):
             assert task is not None
             yield from pool.finished(patient=False)

@@ -6,22 +6,20 @@ from typing import Generic
 
 from aicode_guard.workers.process import CannotStart, Outcome, Task, Worker
 
-_TASKS_PER_WORKER = 2
-"""One to work on, and the next."""
-
 
 class Pool(Generic[Task, Outcome]):
     """It starts a worker only when the others have work, and does without any that cannot start."""
 
-    def __init__(self, work: Callable[[Task], Outcome], size: int) -> None:
+    def __init__(self, work: Callable[[Task], Outcome], size: int, queue_ahead: bool) -> None:
         self._work, self._size = work, size
+        self._tasks_per_worker = 2 if queue_ahead else 1
         self._workers: list[Worker] = []
         self._running: dict[Future[Outcome], tuple[Worker, Task]] = {}
         self._turned_down: list[Task] = []
 
     @property
     def is_full(self) -> bool:
-        return len(self._running) >= _TASKS_PER_WORKER * self._size
+        return len(self._running) >= self._tasks_per_worker * self._size
 
     def submit(self, task: Task) -> None:
         busy = self._busy()
