@@ -32,7 +32,7 @@ from aicode_guard.trainer.samples import (
 from aicode_guard.workers import run_all
 
 # Raise this when the labelling rules change, so that a resumed run mines again.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 _CHANGES_SUFFIX = ".changes"
 _MIXED_SUFFIX = ".mixed"
