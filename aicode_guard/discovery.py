@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from aicode_guard.errors import GuardError, SourceError
+from aicode_guard.git import is_work_tree
 from aicode_guard.ignores import Ignores
 from aicode_guard.languages import dialect_for, require_dialect
 from aicode_guard.links import NOT_FOLLOWED, is_link, leads_outside, real_path
@@ -45,7 +46,7 @@ def _link_out_of_project(path: Path) -> Path | None:
     for step in filter(os.path.islink, (*reversed(path.parents), path)):
         link = real_path(step.parent) / step.name
         root = find_root(link.parent)
-        is_shortcut = os.path.isdir(link) and not os.access(root / ".git", os.F_OK)
+        is_shortcut = os.path.isdir(link) and not is_work_tree(root)
         if leads_outside(link, root) and not is_shortcut:
             return link
     return None
@@ -78,7 +79,7 @@ def discover(paths: Iterable[Path]) -> list[Candidate | Skipped]:
 class _Walker:
     def __init__(self, root: Path) -> None:
         self._project = Project(root)
-        self._is_repository = os.access(root / ".git", os.F_OK)
+        self._is_repository = is_work_tree(root)
         self._ignores = Ignores(self._project)
 
     def visit(self, relative: str, named: Path) -> Iterator[tuple[str, Candidate | Skipped | Path]]:

@@ -13,6 +13,7 @@ from aicode_guard.source import source_lines
 from aicode_guard.text import MAX_FILE_BYTES, check_size
 
 REGULAR_FILE_MODES = ("100644", "100755")
+_PROTOCOLS = "GIT_ALLOW_PROTOCOL"
 _PIECE = 1 << 20
 
 
@@ -52,12 +53,31 @@ def split_nul(output: str) -> list[str]:
     return output.split("\0")[:-1]
 
 
+@contextmanager
+def without_fetching() -> Iterator[None]:
+    """A partial clone would fetch what it lacks, through any program that its settings name."""
+    before = os.environ.get(_PROTOCOLS)
+    os.environ[_PROTOCOLS] = ""
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[_PROTOCOLS]
+        else:
+            os.environ[_PROTOCOLS] = before
+
+
+def is_work_tree(folder: Path) -> bool:
+    """Whether it is the top of one. It asks the disk, and not git."""
+    return os.access(folder / ".git", os.F_OK)
+
+
 def index_listing(root: Path, *options: str) -> list[str]:
     """`git ls-files`, which is empty outside a repository."""
-    if not os.access(root / ".git", os.F_OK):
+    if not is_work_tree(root):
         return []
-    # A partial clone would fetch what it lacks, through any program that its settings name.
-    return split_nul(git(root, "ls-files", "-z", *options, env={"GIT_ALLOW_PROTOCOL": ""}))
+    with without_fetching():
+        return split_nul(git(root, "ls-files", "-z", *options))
 
 
 @dataclass(frozen=True)

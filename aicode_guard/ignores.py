@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
 
-from aicode_guard.git import GitError, git, index_listing
+from aicode_guard.git import GitError, git, index_listing, is_work_tree
 from aicode_guard.patterns import Patterns
 from aicode_guard.project import Project
 from aicode_guard.report.terminal import complain
@@ -65,7 +65,7 @@ class Ignores:
         root = self._project.root
         with suppress(GitError):
             question = "config", "--bool", "core.ignorecase"
-            if os.access(root / ".git", os.F_OK) and git(root, *question).strip() == "true":
+            if is_work_tree(root) and git(root, *question).strip() == "true":
                 return str.lower
         return str
 

@@ -13,6 +13,7 @@ from aicode_guard import exclusions
 from aicode_guard.baseline import Baseline
 from aicode_guard.calibration import CALIBRATION_FILE, Calibration, parse_calibrations
 from aicode_guard.errors import GuardError, SourceError
+from aicode_guard.git import is_work_tree
 from aicode_guard.links import leads_outside
 from aicode_guard.patterns import Attributes, Patterns, folders_above
 from aicode_guard.report.terminal import complain
@@ -65,7 +66,7 @@ def find_root(path: Path) -> Path:
     """The enclosing git work tree or, outside git, the outermost folder that configures a scan."""
     start = path if os.path.isdir(path) else path.parent
     folders = [start, *start.parents]
-    if repository := next((f for f in folders if os.access(f / ".git", os.F_OK)), None):
+    if repository := next(filter(is_work_tree, folders), None):
         return repository
     marked = [f for f in folders if any(os.access(f / name, os.F_OK) for name in OWN_FILES)]
     return marked[-1] if marked else Path.cwd() if Path.cwd() in folders else start
@@ -132,7 +133,7 @@ class Project:
         folders = folders_above(path)
         for attributes in filter(None, map(self._attributes_in, folders)):
             states |= attributes.states(path)
-        for marked in filter(states.get, states):
+        if marked := next(filter(states.get, states), None):
             raise SourceError(marked, "marked in .gitattributes")
         reason = exclusions.path_exclusion(path.removeprefix(named_folder))
         attribute = exclusions.GENERATED if reason == exclusions.MINIFIED else reason

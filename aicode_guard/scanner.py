@@ -20,11 +20,11 @@ def scan(found: list[Candidate | Skipped], engine: Engine) -> Iterator[ScannedFi
     """The outcome for everything found, before any baseline applies."""
     # Each repository has its own calibration. Those that agree share their workers.
     by_project = {project: engine.calibrated_for(project) for project in _projects(found)}
-    engines = {0.0: engine} | {own.margin: own for own in by_project.values()}
+    engines = {own.margin: own for own in (engine, *by_project.values())}
     groups: dict[float, list[Candidate | Skipped]] = {margin: [] for margin in engines}
-    margins = {project: own.margin for project, own in by_project.items()}
     for item in found:
-        groups[margins[item.project] if isinstance(item, Candidate) else 0.0].append(item)
+        own = by_project[item.project] if isinstance(item, Candidate) else engine
+        groups[own.margin].append(item)
     runs = (score_tasks(map(_task, items), engines[margin]) for margin, items in groups.items())
     return track(chain.from_iterable(runs), "Scanning", len(found))
 

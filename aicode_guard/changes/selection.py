@@ -10,7 +10,7 @@ from pathlib import Path
 
 from aicode_guard.changes.declared import in_commit, in_git_ai_note
 from aicode_guard.errors import GuardError
-from aicode_guard.git import DiffEntry, GitError, empty_tree, git, raw_diff, split_nul
+from aicode_guard.git import DiffEntry, GitError, empty_tree, git, is_work_tree, raw_diff, split_nul
 from aicode_guard.provenance import Declaration
 
 
@@ -84,7 +84,7 @@ def work_tree(cwd: Path) -> Path:
     except GitError as error:
         raise GuardError(f"a change can only be read inside a git work tree ({error})") from error
     # A project can commit a folder that poses as a repository, with settings that run programs.
-    if "GIT_DIR" not in os.environ and not os.access(root / ".git", os.F_OK):
+    if "GIT_DIR" not in os.environ and not is_work_tree(root):
         raise GuardError(f"{root} has no .git: run the command at the top of the work tree")
     return root
 

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from aicode_guard.errors import GuardError
 from aicode_guard.files import write_atomically
-from aicode_guard.git import blob_reader
+from aicode_guard.git import blob_reader, without_fetching
 from aicode_guard.progress import track
 from aicode_guard.trainer.mining.blame import mixed_files
 from aicode_guard.trainer.mining.duplicates import near_duplicates
 from aicode_guard.trainer.mining.extract import Extractor
 from aicode_guard.trainer.mining.history import read_history
 from aicode_guard.trainer.mining.replay import replay_commits
-from aicode_guard.trainer.mining.sources import git_dir_for, without_fetching
+from aicode_guard.trainer.mining.sources import git_dir_for
 from aicode_guard.trainer.repositories import Repository
 from aicode_guard.trainer.samples import (
     CHANGES_FILE,

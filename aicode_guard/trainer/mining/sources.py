@@ -1,16 +1,11 @@
 """Finds a repository's git directory, cloning it if need be."""
 
-import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from aicode_guard.errors import GuardError
 from aicode_guard.git import git
 from aicode_guard.trainer.repositories import Repository
-
-_PROTOCOLS = "GIT_ALLOW_PROTOCOL"
 
 
 def local_git_dir(folder: Path, repository: Repository) -> Path | None:
@@ -37,17 +32,3 @@ def git_dir_for(repository: Repository, local: Path | None, clones: Path) -> Pat
     url = f"https://github.com/{repository.name}.git"
     git(clones, "clone", "--mirror", "--", url, partial.name, env={"GIT_TERMINAL_PROMPT": "0"})
     return partial.rename(clones / repository.slug)
-
-
-@contextmanager
-def without_fetching() -> Iterator[None]:
-    """A partial clone would fetch what it lacks, through any program that its settings name."""
-    before = os.environ.get(_PROTOCOLS)
-    os.environ[_PROTOCOLS] = ""
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ[_PROTOCOLS]
-        else:
-            os.environ[_PROTOCOLS] = before
